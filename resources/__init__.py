@@ -1,0 +1,1 @@
+"""Icons and the demo scene."""
