@@ -1,0 +1,83 @@
+"""Whether a camera is delivering a live picture of something."""
+
+import cv2
+import numpy as np
+
+from tracker_core.arrays import Floats, kernel
+from tracker_core.frames import Image
+from tracker_core.result import CameraStatus
+from tracker_core.sampling import fill_gaps, sample
+
+SLOW_CAMERA_S = 0.16  # The longest gap or repeat that is not a fault; a 9 Hz camera's is 0.115 s.
+THUMBNAIL_SIZE = (96, 72)
+_COMPARED_ROWS = 120
+_NOISE_CORRELATION = 0.3
+_STANDS_OUT_SIGMAS = 8
+
+
+@kernel
+def _correlation(first: Floats, second: Floats) -> float:
+    """Pearson's r of two flat arrays; 0 if either is constant."""
+    origin_a, origin_b = first[0], second[0]
+    a = b = aa = bb = ab = np.float32(0)
+    for index in range(first.size):
+        u, v = first[index] - origin_a, second[index] - origin_b
+        a, b, aa, bb, ab = a + u, b + v, aa + u * u, bb + v * v, ab + u * v
+    spread = (aa - a * a / first.size) * (bb - b * b / first.size)
+    return float((ab - a * b / first.size) / np.sqrt(spread)) if spread > 0 else 0.0
+
+
+def is_smooth(plane: Floats) -> bool:
+    """Neighbours agree in a picture of something, and not in noise or a flat field."""
+    values = plane.reshape(-1)
+    return _correlation(values[:-1], values[1:]) > _NOISE_CORRELATION
+
+
+def something_stands_out(plane: Floats) -> bool:
+    """A small target on an empty sky: too few pixels to make a picture smooth, but far outside its noise."""
+    cleaned = cv2.blur(cv2.medianBlur(plane, 3), (3, 3))  # The median drops dead pixels.
+    low, high, _, _ = cv2.minMaxLoc(cleaned)
+    noise = float(np.abs(np.diff(plane[::4], axis=1)).mean()) / 3
+    return high - low > 2 * _STANDS_OUT_SIGMAS * noise and high > low
+
+
+class CameraMonitor:
+    """Follows one camera through time and names its status."""
+
+    def __init__(self) -> None:
+        self.thumbnail: Floats | None = None  # Of the newest fresh frame.
+        self._rows = b""
+        self._fresh_at = -np.inf
+        self._blank = False
+
+    def check(self, image: Image | None, time_s: float) -> CameraStatus:
+        if image is not None:
+            rows = image[:: max(1, len(image) // _COMPARED_ROWS)].tobytes()
+            if rows != self._rows:
+                self._rows, self._fresh_at = rows, time_s
+                self._blank = self._is_blank(image)
+                return CameraStatus.BLANK if self._blank else CameraStatus.OK
+        late = time_s - self._fresh_at > SLOW_CAMERA_S
+        if late and image is None:
+            return CameraStatus.MISSING
+        if self._blank:
+            return CameraStatus.BLANK
+        return CameraStatus.FROZEN if late else CameraStatus.SLOW
+
+    def _is_blank(self, image: Image) -> bool:
+        previous, self.thumbnail = self.thumbnail, _whole(image, *THUMBNAIL_SIZE)
+        if is_smooth(self.thumbnail):
+            return False
+        # Gravel is as rough as noise, but it stays put.
+        if previous is not None and _correlation(previous.reshape(-1), self.thumbnail.reshape(-1)) > 0.6:
+            return False
+        closer = _whole(image, min(image.shape[1], 480), min(len(image), 360))
+        return not something_stands_out(closer)
+
+
+def _whole(image: Image, columns: int, rows: int) -> Floats:
+    height, width, _ = image.shape
+    plane: Floats = sample(image, width / 2, height / 2, width, height, max(columns, 2), max(rows, 2))[0]
+    if image.dtype == np.float32:
+        fill_gaps(plane)
+    return plane

@@ -1,0 +1,78 @@
+"""Every tracker's settings, with their limits and their explanations."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+
+def _split(value: Any) -> Any:
+    return value.strip("()[] ").split(",") if isinstance(value, str) else value
+
+
+def _some_weight(pair: tuple[float, float]) -> tuple[float, float]:
+    if sum(pair) <= 0:
+        raise ValueError("at least one weight must be above 0")
+    return pair
+
+
+NonNegative = Annotated[float, Field(ge=0, le=1000)]
+Pair = Annotated[tuple[NonNegative, NonNegative], BeforeValidator(_split)]
+Weights = Annotated[Pair, AfterValidator(_some_weight)]
+
+
+def _setting(default: Any, title: str, description: str, *, main: bool = False, **limits: Any) -> Any:
+    return Field(default, title=title, description=description, json_schema_extra={"main": main}, **limits)
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class ParticleSettings(Settings):
+    """What the trackers that draw random candidates share."""
+
+    candidates: int = _setting(200, "Candidates", "Boxes tried in each frame (K).", ge=2, le=2000)
+    positives: int = _setting(20, "Target templates", "Samples of the target in the dictionary.", ge=2, le=500)
+    negatives: int = _setting(200, "Background templates", "Samples from a ring around the target.", ge=1, le=1000)
+    region: int = _setting(32, "Region size", "Side in pixels that each box is resampled to.", ge=4, le=64)
+    patch: int = _setting(8, "Patch size", "Side in pixels of the patches that a region is cut into.", ge=2, le=64)
+    bins: int = _setting(16, "Grey levels", "Bins in each patch's histogram.", ge=2, le=64)
+    features: Literal["histograms", "pixels"] = _setting(
+        "histograms", "Features", "A histogram for each patch, or the region's pixels."
+    )
+    sigma_position: float = _setting(
+        0.1, "Search range", "Spread of the candidates, as a share of the target's size.", main=True, gt=0, le=2
+    )
+    sigma_scale: float = _setting(0.01, "Scale spread", "Relative change of size per frame.", ge=0, le=0.5)
+    sigma_aspect: float = _setting(0.005, "Aspect spread", "Relative change of shape per frame.", ge=0, le=0.5)
+    sigma_rotation: float = _setting(0.002, "Rotation spread", "Radians per frame.", ge=0, le=0.5)
+    sigma_skew: float = _setting(0.001, "Skew spread", "Shear per frame.", ge=0, le=0.5)
+    sparsity: float = _setting(0.001, "Sparsity", "Weight of the sparsity term (lambda).", gt=0, le=100)
+    update_thresholds: Pair = _setting(
+        (1.5, 0.8),
+        "Update thresholds",
+        "How far (visible, thermal) a winner may lie from a template that it replaces, "
+        "in mean distances between the first templates.",
+    )
+
+    @model_validator(mode="after")
+    def _patches_tile_the_region(self) -> Self:
+        if self.region % self.patch and self.features == "histograms":
+            raise ValueError(f"region ({self.region}) must be a multiple of patch ({self.patch})")
+        return self
+
+
+class CsrSettings(ParticleSettings):
+    exponent: float = _setting(2.0, "Weight exponent", "Higher values even out the weights (s).", gt=1, le=10)
+    rounds: int = _setting(3, "Rounds", "Alternations of codes and weights in each frame.", ge=1, le=50)
+    tolerance: float = _setting(1e-15, "Tolerance", "Change of the objective that ends the rounds.", ge=0, le=1000)
+    penalty: float = _setting(2.0, "Penalty", "Beta over the largest reconstruction error.", ge=0, le=1000)
+
+
+class CsrWithoutPenaltySettings(CsrSettings):
+    penalty: float = _setting(0.0, "Penalty", "Beta over the largest reconstruction error.", ge=0, le=0)
+
+
+class FixedCsrSettings(ParticleSettings):
+    exponent: float = _setting(2.0, "Weight exponent", "Power of the weights in the objective (s).", gt=1, le=10)
+    weights: Weights = _setting((0.5, 0.5), "Fixed weights", "Visible and thermal, used as given.", main=True)

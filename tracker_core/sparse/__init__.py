@@ -1,0 +1,1 @@
+"""Sparse coding, and the trackers from the papers that are built on it."""
