@@ -1,0 +1,57 @@
+"""Tables of numbers as people, scripts and spreadsheets save them."""
+
+import csv
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from app.errors import UserError
+
+MAX_TABLE_BYTES = 200_000_000
+_NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan)", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_rows(path: Path) -> Iterator[Row]:
+    """The cells of each row that is neither empty nor a # comment, split at semicolons, tabs, commas or spaces."""
+    try:
+        if path.stat().st_size > MAX_TABLE_BYTES:
+            raise UserError(f"{path} is too large for a table: the limit is {MAX_TABLE_BYTES // 10**6} MB")
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}") from error
+    if "\0" in text:
+        raise UserError(f"{path} is not UTF-8 text: save it as CSV (UTF-8)")
+    for number, line in enumerate(text.splitlines(), start=1):
+        try:
+            cells = _split(line.replace("\N{MINUS SIGN}", "-"))
+        except csv.Error as error:
+            raise UserError(f"{path}, line {number}: {error}") from error
+        if any(cells) and not cells[0].startswith("#"):
+            yield Row(number, cells)
+
+
+def _split(line: str) -> list[str]:
+    # Commas come last, and only where they cannot be decimal marks, as they are in "1,5 2,5".
+    delimiter = next((mark for mark in ";\t|" if mark in line.strip()), None)
+    if delimiter is None and ("," not in line or re.search(r"\d +[-+]?\d", line)):
+        return [cell.strip('",') for cell in line.split()]
+    cells = next(csv.reader([line], delimiter=delimiter or ",", skipinitialspace=True))
+    return [cell.strip().strip(",") for cell in cells]
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def to_number(cell: str, path: Path, line: int) -> float:
+    """A comma is a decimal mark: pixel coordinates are not written with thousands separators."""
+    if not is_number(cell) or abs(value := float(cell.replace(",", "."))) == float("inf"):
+        found = repr(cell[:40]) if cell else "an empty cell"
+        raise UserError(f"{path}, line {line}: expected a number, found {found}")
+    return value
