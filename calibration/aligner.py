@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from calibration.errors import CalibrationError
-from calibration.geometry import Floats, resizing, translation
+from calibration.geometry import Floats, as_points, project, resizing, translation
 from calibration.model import Calibration
 
 _NO_DATA = (np.nan,) * 4
-_MAP_STEP = 4  # Lens maps are smooth: computed at every 4th pixel they err by under 0.01 px.
+_MAP_STEP = 4
+_OVERSAMPLING = 1.45  # Warped pixels per thermal pixel, along a side, past which more add no detail.
 
 
 class Aligner:
@@ -19,8 +20,14 @@ class Aligner:
 
     def __init__(self, calibration: Calibration) -> None:
         self.calibration = calibration
-        self._to_padded = translation(1, 1) @ np.linalg.inv(calibration.homography)
-        self._maps = _lens_maps(calibration) if calibration.visible_lens or calibration.thermal_lens else None
+        # Resizing costs a fraction of warping, so a much enlarged picture is warped small and then resized.
+        visible = calibration.visible
+        step = max(1, int(_magnification(calibration) / _OVERSAMPLING))
+        self._size = width, height = -(-visible.width // step), -(-visible.height // step)
+        enlarge = resizing(visible.width / width, visible.height / height)
+        self._to_padded = translation(1, 1) @ np.linalg.inv(calibration.homography) @ enlarge
+        has_lens = calibration.visible_lens or calibration.thermal_lens
+        self._maps = _lens_maps(calibration, enlarge, width, height) if has_lens else []
 
     def warp(self, thermal: NDArray[Any]) -> NDArray[np.float32]:
         """The thermal frame as float32 in visible pixels, with NaN where the thermal camera does not see."""
@@ -33,12 +40,17 @@ class Aligner:
         grey = thermal if thermal.ndim == 2 else cv2.cvtColor(thermal, cv2.COLOR_BGR2GRAY)
         # One repeated pixel all round keeps the outermost ones from being blended with NaN.
         padded = cv2.copyMakeBorder(grey, 1, 1, 1, 1, cv2.BORDER_REPLICATE).astype(np.float32, copy=False)
-        aligned = np.empty((visible.height, visible.width), np.float32)
+        # NumPy asks for huge pages and OpenCV does not, so the outputs are allocated here.
+        warped = np.empty(self._size[::-1], np.float32)
         if self._maps:
-            cv2.remap(padded, *self._maps, cv2.INTER_LINEAR, aligned, cv2.BORDER_CONSTANT, _NO_DATA)
+            cv2.remap(padded, self._maps[0], self._maps[1], cv2.INTER_LINEAR, warped, cv2.BORDER_CONSTANT, _NO_DATA)
         else:
-            size, flags = (visible.width, visible.height), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            cv2.warpPerspective(padded, self._to_padded, size, aligned, flags, cv2.BORDER_CONSTANT, _NO_DATA)
+            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            cv2.warpPerspective(padded, self._to_padded, self._size, warped, flags, cv2.BORDER_CONSTANT, _NO_DATA)
+        if self._size == (visible.width, visible.height):
+            return warped
+        aligned = np.empty((visible.height, visible.width), np.float32)
+        cv2.resize(warped, (visible.width, visible.height), aligned)
         return aligned
 
     def to_visible(self, points: ArrayLike) -> Floats:
@@ -48,15 +60,19 @@ class Aligner:
         return self.calibration.to_thermal(points)
 
 
-def _lens_maps(calibration: Calibration) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """For each visible pixel, its x and y in the padded thermal frame."""
-    width, height, step = calibration.visible.width, calibration.visible.height, _MAP_STEP
+def _magnification(calibration: Calibration) -> float:
+    """The fewest visible pixels that one thermal pixel spans, anywhere in the frame."""
+    grid = calibration.thermal.grid(3)
+    spans = [calibration.to_visible(grid + step) - calibration.to_visible(grid) for step in np.eye(2)]
+    return float(np.nan_to_num(np.linalg.norm(spans, axis=-1), nan=1).min())
+
+
+def _lens_maps(calibration: Calibration, to_visible: Floats, width: int, height: int) -> list[NDArray[Any]]:
+    """For each warped pixel, its x and y in the padded thermal frame, interpolated from a coarser grid."""
+    step = _MAP_STEP
     columns, rows = width // step + 3, height // step + 3
-    scale, _, first = (translation(-step, -step) @ resizing(step, step))[0]
-    nodes = np.stack(np.meshgrid(np.arange(columns), np.arange(rows)), axis=-1) * scale + first
-    coarse = (calibration.to_thermal(nodes) + 1).astype(np.float32).reshape(rows, columns, 2)
-    x, y = (
-        np.nan_to_num(cv2.resize(plane, None, fx=step, fy=step)[step : step + height, step : step + width], nan=-9)
-        for plane in cv2.split(coarse)
-    )
-    return np.asarray(x, np.float32), np.asarray(y, np.float32)
+    nodes = as_points(np.stack(np.meshgrid(np.arange(columns), np.arange(rows)), axis=-1))
+    pixels = project(to_visible @ translation(-step, -step) @ resizing(step, step), nodes)
+    coarse = (calibration.to_thermal(pixels) + 1).T.astype(np.float32).reshape(2, rows, columns)
+    fine = (cv2.resize(axis, None, fx=step, fy=step)[step : step + height, step : step + width] for axis in coarse)
+    return [np.nan_to_num(axis, nan=-9) for axis in fine]
