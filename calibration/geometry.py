@@ -1,7 +1,7 @@
 """Frames, lenses and the mapping between two cameras. Points are (n, 2) arrays; (0, 0) is a pixel's centre."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -38,6 +38,10 @@ class CameraGeometry:
     height: int
     flip: Flip = "none"
     rotation: Rotation = 0
+
+    @classmethod
+    def of(cls, frame: NDArray[Any]) -> Self:
+        return cls(frame.shape[1], frame.shape[0])
 
     @property
     def centre(self) -> tuple[float, float]:

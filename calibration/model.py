@@ -93,8 +93,13 @@ class Calibration:
         """The same rig at another resolution, flip or rotation. A change of shape is refused: it may be a crop."""
         if (visible, thermal) == (self.visible, self.thermal):
             return self
-        visible_change = _change("visible", self.visible, visible)
-        thermal_change = _change("thermal", self.thermal, thermal)
+        changes = _change("visible", self.visible, visible), _change("thermal", self.thermal, thermal)
+        return self.carried(*changes, visible, thermal)
+
+    def carried(
+        self, visible_change: Floats, thermal_change: Floats, visible: CameraGeometry, thermal: CameraGeometry
+    ) -> Self:
+        """The same mapping between other frames, given the similarity that takes each old frame to its new one."""
         return replace(
             self,
             homography=visible_change @ self.homography @ np.linalg.inv(thermal_change),

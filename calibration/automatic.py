@@ -1,0 +1,69 @@
+"""Matching points from the scene itself: a coarse search, then small patches matched one by one."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from calibration.errors import CalibrationError
+from calibration.geometry import CameraGeometry, project
+from calibration.model import Calibration, PointPair, point_pairs
+from calibration.patches import FINE, ROUGH, Matches, match_patches
+from calibration.search import likely_placements
+from calibration.structure import Image, shrunk, to_grey
+
+_WORKING_SIDE = 900
+_SEARCH_SIDE = 320
+_SMALLEST_SIDE = 48
+_LEAST_SHARE = 0.3  # Of the patches, those that must agree. Between unrelated pictures about 0.15 do, by chance.
+_POINT_SPACING = 0.11  # Of the matched area's side. Closer patches overlap, and would repeat each other's errors.
+
+
+def match_scene(visible: Image, thermal: Image, guess: Calibration | None = None) -> tuple[PointPair, ...]:
+    """Well-spread point pairs for two unaligned frames. Raises `CalibrationError` when it is unsure.
+
+    A `guess`, such as a fit to a few rough clicks, is tried before the search and reaches rigs that the search
+    does not cover.
+    """
+    if min(*visible.shape[:2], *thermal.shape[:2]) < _SMALLEST_SIDE:
+        raise CalibrationError(f"Automatic matching needs frames of at least {_SMALLEST_SIDE} pixels a side")
+    (seen, to_seen), (felt, to_felt) = (shrunk(to_grey(frame), _WORKING_SIDE) for frame in (visible, thermal))
+    cameras = CameraGeometry.of(seen), CameraGeometry.of(felt)
+    best = _settle(seen, felt, [guess.carried(to_seen, to_felt, *cameras)] if guess else [])
+    best = best or _search(seen, felt, mirrored=False) or _search(seen, felt, mirrored=True)
+    if best is None:
+        raise CalibrationError(
+            "The pictures share too little structure to be sure of a match: try another frame, or click a few pairs"
+        )
+    keep = _spread_out(best)
+    return point_pairs(
+        project(np.linalg.inv(to_seen), best.visible[keep]), project(np.linalg.inv(to_felt), best.thermal[keep])
+    )
+
+
+def _search(visible: Image, thermal: Image, *, mirrored: bool) -> Matches | None:
+    cameras = CameraGeometry.of(visible), CameraGeometry.of(thermal)
+    flip = replace(cameras[1], flip="horizontal" if mirrored else "none").from_sensor()
+    (seen, to_seen), (felt, to_felt) = shrunk(visible, _SEARCH_SIDE), shrunk(thermal, _SEARCH_SIDE)
+    placements = likely_placements(seen, cv2.flip(felt, 1) if mirrored else felt, count=5)
+    guesses = [Calibration(np.linalg.inv(to_seen) @ matrix @ to_felt @ flip, *cameras) for matrix in placements]
+    return _settle(visible, thermal, guesses)
+
+
+def _settle(visible: Image, thermal: Image, guesses: list[Calibration]) -> Matches | None:
+    """Refine the guess that the most patches agree with; None unless enough of them do in the end."""
+    rough = [matches for guess in guesses if (matches := match_patches(visible, thermal, guess, ROUGH))]
+    best = max(rough, key=lambda matches: matches.share, default=None)
+    for step in (ROUGH, FINE, FINE):
+        best = best and match_patches(visible, thermal, best.calibration, step)
+    return best if best and best.share >= _LEAST_SHARE else None
+
+
+def _spread_out(matches: Matches) -> list[int]:
+    """The best-matched patches that keep their distance from each other, in reading order."""
+    spacing = _POINT_SPACING * np.ptp(matches.visible, axis=0).prod() ** 0.5
+    keep: list[int] = []
+    for index in np.argsort(-matches.scores):
+        if (np.linalg.norm(matches.visible[keep] - matches.visible[index], axis=1) > spacing).all():
+            keep.append(int(index))
+    return sorted(keep)
