@@ -6,11 +6,12 @@ import numpy as np
 from tracker_core.arrays import Floats, kernel
 from tracker_core.frames import Image
 from tracker_core.result import CameraStatus
-from tracker_core.sampling import fill_gaps, sample
+from tracker_core.sampling import as_planes, fill_gaps
 
 SLOW_CAMERA_S = 0.16  # The longest gap or repeat that is not a fault; a 9 Hz camera's is 0.115 s.
-THUMBNAIL_SIZE = (96, 72)
-_COMPARED_ROWS = 120
+THUMBNAIL_SIZE = (128, 96)
+_COMPARED_ROWS = 360
+_WATCH_REPEATS_S = 2.0
 _NOISE_CORRELATION = 0.3
 _STANDS_OUT_SIGMAS = 8
 
@@ -45,39 +46,45 @@ class CameraMonitor:
     """Follows one camera through time and names its status."""
 
     def __init__(self) -> None:
-        self.thumbnail: Floats | None = None  # Of the newest fresh frame.
-        self._rows = b""
-        self._fresh_at = -np.inf
+        self.thumbnail: Floats | None = None  # Of the newest frame.
+        self._rows: bytes | None = None
+        self._fresh_at = self._alike_at = -np.inf
         self._blank = False
 
     def check(self, image: Image | None, time_s: float) -> CameraStatus:
         if image is not None:
-            rows = image[:: max(1, len(image) // _COMPARED_ROWS)].tobytes()
-            if rows != self._rows:
-                self._rows, self._fresh_at = rows, time_s
-                self._blank = self._is_blank(image)
+            previous, self.thumbnail = self.thumbnail, _shrunk(image, *THUMBNAIL_SIZE)
+            alike = previous is not None and np.array_equal(previous, self.thumbnail)
+            if not self._repeats(image, alike, time_s):
+                self._fresh_at, self._blank = time_s, _is_blank(image, self.thumbnail, previous)
                 return CameraStatus.BLANK if self._blank else CameraStatus.OK
-        late = time_s - self._fresh_at > SLOW_CAMERA_S
+        late = abs(time_s - self._fresh_at) > SLOW_CAMERA_S
         if late and image is None:
             return CameraStatus.MISSING
         if self._blank:
             return CameraStatus.BLANK
         return CameraStatus.FROZEN if late else CameraStatus.SLOW
 
-    def _is_blank(self, image: Image) -> bool:
-        previous, self.thumbnail = self.thumbnail, _whole(image, *THUMBNAIL_SIZE)
-        if is_smooth(self.thumbnail):
-            return False
-        # Gravel is as rough as noise, but it stays put.
-        if previous is not None and _correlation(previous.reshape(-1), self.thumbnail.reshape(-1)) > 0.6:
-            return False
-        closer = _whole(image, min(image.shape[1], 480), min(len(image), 360))
-        return not something_stands_out(closer)
+    def _repeats(self, image: Image, alike: bool, time_s: float) -> bool:
+        """A thumbnail can miss a small target in a noiseless scene, so a camera that seems to repeat is read closely."""
+        if alike:
+            self._alike_at = time_s
+        earlier, watching = self._rows, time_s - self._alike_at < _WATCH_REPEATS_S
+        self._rows = image[:: max(1, len(image) // _COMPARED_ROWS)].tobytes() if watching else None
+        return alike and earlier in (None, self._rows)
 
 
-def _whole(image: Image, columns: int, rows: int) -> Floats:
-    height, width, _ = image.shape
-    plane: Floats = sample(image, width / 2, height / 2, width, height, max(columns, 2), max(rows, 2))[0]
+def _is_blank(image: Image, thumbnail: Floats, previous: Floats | None) -> bool:
+    if is_smooth(thumbnail):
+        return False
+    # Gravel is as rough as noise, but it stays put.
+    if previous is not None and _correlation(previous.reshape(-1), thumbnail.reshape(-1)) > 0.6:
+        return False
+    return not something_stands_out(_shrunk(image, min(image.shape[1], 480), min(len(image), 360)))
+
+
+def _shrunk(image: Image, columns: int, rows: int) -> Floats:
+    plane: Floats = as_planes(cv2.resize(image, (max(columns, 2), max(rows, 2))))[0]
     if image.dtype == np.float32:
         fill_gaps(plane)
     return plane

@@ -1,57 +1,33 @@
 """Cutting patches out of frames, at a cost that depends on the patch and not on the frame."""
 
+import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from tracker_core.arrays import Floats, kernel
 from tracker_core.frames import Image
 
-
-@kernel
-def _taps(centre: float, extent: float, count: int, limit: int, stride: int) -> tuple[NDArray[np.uint32], Floats]:
-    """Two source offsets per output pixel and the second one's share: linear, or spread out when shrinking."""
-    offsets, share = np.empty((2, count), np.uint32), np.empty(count, np.float32)
-    step = extent / count
-    for index in range(count):
-        position = centre + (index + 0.5 - count / 2) * step - 0.5
-        if step < 2:
-            first = int(np.floor(position))
-            second, share[index] = first + 1, position - first
-        else:
-            first, second = int(np.floor(position - step / 4 + 0.5)), int(np.floor(position + step / 4 + 0.5))
-            share[index] = 0.5
-        offsets[0, index] = min(max(first, 0), limit - 1) * stride
-        offsets[1, index] = min(max(second, 0), limit - 1) * stride
-    return offsets, share
-
-
-@kernel
-def _resample(image: Image, x: float, y: float, w: float, h: float, out: Floats) -> None:
-    height, width, depth = image.shape
-    planes, rows, columns = out.shape
-    across, right_share = _taps(x, w, columns, width, depth)
-    down, lower_share = _taps(y, h, rows, height, 1)
-    lines = image.reshape(height, width * depth)
-    for row in range(rows):
-        upper, lower, fy = lines[down[0, row]], lines[down[1, row]], lower_share[row]
-        for plane in range(planes):
-            channel = np.uint32(plane if planes == depth else depth // 2)
-            for column in range(columns):
-                left, right, fx = across[0, column] + channel, across[1, column] + channel, right_share[column]
-                a, b = np.float32(upper[left]), np.float32(upper[right])
-                c, d = np.float32(lower[left]), np.float32(lower[right])
-                top, bottom = a + (b - a) * fx, c + (d - c) * fx
-                out[plane, row, column] = top + (bottom - top) * fy
+_MAX_STEP = 2.5
 
 
 def sample(image: Image, x: float, y: float, w: float, h: float, columns: int, rows: int, planes: int = 1) -> Floats:
-    """The region of size (w, h) centred on (x, y), as (planes, rows, columns). Edge pixels repeat outside the frame.
+    """The region of size (w, h) centred on (x, y), as (planes, rows, columns). Edge pixels repeat outside the frame."""
+    # Shrinking a lot, average four samples for each pixel: less noise and aliasing, at a cost that is still bounded.
+    fine = 2 if w * h > _MAX_STEP**2 * columns * rows else 1
+    across, down = w / columns / fine, h / rows / fine
+    to_image = np.array([[across, 0, x + (across - w - 1) / 2], [0, down, y + (down - h - 1) / 2]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    patch = cv2.warpAffine(image, to_image, (columns * fine, rows * fine), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    if fine > 1:
+        patch = cv2.resize(patch, (columns, rows), interpolation=cv2.INTER_AREA)
+    return as_planes(patch, planes)
 
-    One plane of a colour frame is its green one, which carries most of the brightness and the least noise.
-    """
-    out = np.empty((planes, rows, columns), np.float32)
-    _resample(image, float(x), float(y), float(w), float(h), out)
-    return out
+
+def as_planes(patch: Image, planes: int = 1) -> Floats:
+    if patch.ndim == 2:
+        return patch.astype(np.float32)[None]
+    if planes == 1:
+        return cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY).astype(np.float32)[None]
+    return np.array(cv2.split(patch), np.float32)
 
 
 @kernel

@@ -1,7 +1,11 @@
 """What is worked out once per pair of frames, however many targets there are."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tracker_core.errors import TrackerError
 from tracker_core.frames import CAMERA_NAMES, Image, as_image
@@ -18,6 +22,8 @@ class Scene:
     cameras: tuple[CameraStatus, CameraStatus]
     time_s: float
     size: tuple[int, int]  # (width, height) of the newest frame; (0, 0) before any.
+    # The (2, 3) map from the last fresh picture to this one. Worked out when first called, then shared.
+    camera_motion: Callable[[], NDArray[np.float64]]
 
     def fresh_images(self) -> dict[int, Image]:
         """By camera index, the frames that are new and show something."""
@@ -35,9 +41,12 @@ class SceneReader:
     """Turns consecutive pairs into scenes. Use a new reader after a jump in time."""
 
     def __init__(self) -> None:
-        from tracker_core.health import CameraMonitor  # Here, since it brings in Numba, which is slow to import.
+        # Imported here, since they bring in Numba, which is slow to load.
+        from tracker_core.camera_motion import MotionEstimator
+        from tracker_core.health import CameraMonitor
 
         self._monitors = (CameraMonitor(), CameraMonitor())
+        self._motion = MotionEstimator()
         self._time_s = -FRAME_INTERVAL_S
         self._size = (0, 0)
 
@@ -55,4 +64,9 @@ class SceneReader:
         self._size = sizes[0] if sizes else self._size
         self._time_s = self._time_s + FRAME_INTERVAL_S if time_s is None else float(time_s)
         cameras = (self._monitors[0].check(first, self._time_s), self._monitors[1].check(second, self._time_s))
-        return Scene((first, second), cameras, self._time_s, self._size)
+        thumbnails = {
+            camera: monitor.thumbnail
+            for camera, monitor in enumerate(self._monitors)
+            if cameras[camera] is CameraStatus.OK and monitor.thumbnail is not None
+        }
+        return Scene((first, second), cameras, self._time_s, self._size, self._motion.advance(thumbnails, self._size))

@@ -36,9 +36,9 @@ class ParticleSettings(Settings):
     negatives: int = _setting(200, "Background templates", "Samples from a ring around the target.", ge=1, le=1000)
     region: int = _setting(32, "Region size", "Side in pixels that each box is resampled to.", ge=4, le=64)
     patch: int = _setting(8, "Patch size", "Side in pixels of the patches that a region is cut into.", ge=2, le=64)
-    bins: int = _setting(16, "Grey levels", "Bins in each patch's histogram.", ge=2, le=64)
-    features: Literal["histograms", "pixels"] = _setting(
-        "histograms", "Features", "A histogram for each patch, or the region's pixels."
+    bins: int = _setting(8, "Grey levels", "Bins in each patch's histogram.", ge=2, le=64)
+    layout: NonNegative = _setting(
+        0.6, "Layout weight", "Length of the region's coarse pixels beside its histograms; 0 for histograms alone."
     )
     sigma_position: float = _setting(
         0.1, "Search range", "Spread of the candidates, as a share of the target's size.", main=True, gt=0, le=2
@@ -57,7 +57,7 @@ class ParticleSettings(Settings):
 
     @model_validator(mode="after")
     def _patches_tile_the_region(self) -> Self:
-        if self.region % self.patch and self.features == "histograms":
+        if self.region % self.patch:
             raise ValueError(f"region ({self.region}) must be a multiple of patch ({self.patch})")
         return self
 

@@ -166,7 +166,7 @@ class JointCoder:
         self._energies = np.array([np.einsum("ij,ij->i", y, y) for y in candidates])
         self.codes: Floats = np.zeros_like(self._products)
 
-    def solve(self, weights: Sequence[float] | NDArray[np.float64], sparsity: float, tolerance: float = 3e-3) -> None:
+    def solve(self, weights: Sequence[float] | NDArray[np.float64], sparsity: float, tolerance: float = 1e-2) -> None:
         """`tolerance` is the largest change of a coefficient that still counts as settled."""
         _descend(self._grams, self._products, tuple(map(float, weights)), float(sparsity), tolerance, self.codes)
 

@@ -1,5 +1,6 @@
 """Feature vectors of boxes, as the papers' trackers use them."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,6 +13,7 @@ from tracker_core.settings import ParticleSettings
 Poses = NDArray[np.float64]  # Rows of the six affine parameters: x, y, log width, log height, rotation, skew.
 
 _WINDOW_BOXES = 4  # Holds the ring of negatives.
+_LAYOUT = 8  # Side of the coarse copy of a region.
 _MIN_COVERAGE = 0.25
 
 
@@ -69,7 +71,8 @@ class Surroundings:
         transforms = np.array(rows).transpose(2, 0, 1) * self._zoom[:, None]
         transforms[:, :, 2] += self._side / 2
         regions = affine_patches(self._plane, np.ascontiguousarray(transforms, np.float32), self._settings.region)
-        if self._settings.features == "histograms":
-            return unit_rows(_histograms(regions, self._settings.patch, self._settings.bins))
-        pixels = regions.reshape(len(regions), -1)
-        return unit_rows(pixels - pixels.mean(axis=1, keepdims=True))
+        histograms = unit_rows(_histograms(regions, self._settings.patch, self._settings.bins))
+        strip, count = regions.reshape(-1, regions.shape[2]), len(regions)
+        coarse = cv2.resize(strip, (_LAYOUT, count * _LAYOUT), interpolation=cv2.INTER_AREA).reshape(count, -1)
+        layout = unit_rows(np.subtract(coarse, coarse.mean(axis=1, keepdims=True), dtype=np.float32))
+        return unit_rows(np.hstack([histograms, np.float32(self._settings.layout) * layout]))
