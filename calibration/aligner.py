@@ -26,8 +26,7 @@ class Aligner:
         self._size = width, height = -(-visible.width // step), -(-visible.height // step)
         enlarge = resizing(visible.width / width, visible.height / height)
         self._to_padded = translation(1, 1) @ np.linalg.inv(calibration.homography) @ enlarge
-        has_lens = calibration.visible_lens or calibration.thermal_lens
-        self._maps = _lens_maps(calibration, enlarge, width, height) if has_lens else []
+        self._maps = _lens_maps(calibration, enlarge, width, height) if calibration.has_lens else []
 
     def warp(self, thermal: NDArray[Any]) -> NDArray[np.float32]:
         """The thermal frame as float32 in visible pixels, with NaN where the thermal camera does not see."""

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from calibration.errors import CalibrationError
+from calibration.fitting import fit_calibration
 from calibration.geometry import CameraGeometry, project
 from calibration.model import Calibration, PointPair, point_pairs
 from calibration.patches import FINE, ROUGH, Matches, match_patches
@@ -56,7 +57,19 @@ def _settle(visible: Image, thermal: Image, guesses: list[Calibration]) -> Match
     best = max(rough, key=lambda matches: matches.share, default=None)
     for step in (ROUGH, FINE, FINE):
         best = best and match_patches(visible, thermal, best.calibration, step)
-    return best if best and best.share >= _LEAST_SHARE else None
+    return _follow_lens(visible, thermal, best) if best and best.share >= _LEAST_SHARE else None
+
+
+def _follow_lens(visible: Image, thermal: Image, best: Matches) -> Matches:
+    """Through a wide-angle lens only the middle agrees at first. Each fitted curve brings in patches further out."""
+    for _ in range(3):
+        pairs = point_pairs(best.visible, best.thermal)
+        fitted = fit_calibration(pairs, best.calibration.visible, best.calibration.thermal).calibration
+        wider = match_patches(visible, thermal, fitted, FINE) if fitted.has_lens else None
+        if wider is None or wider.share <= best.share:
+            break
+        best = wider
+    return best
 
 
 def _spread_out(matches: Matches) -> list[int]:

@@ -42,7 +42,9 @@ class Board:
         return f"{size} circle grid" if self.kind == "circles" else f"chessboard with {size} inner corners"
 
 
-def match_board(visible: Image, thermal: Image, board: Board, guess: Calibration | None = None) -> tuple[PointPair, ...]:
+def match_board(
+    visible: Image, thermal: Image, board: Board, guess: Calibration | None = None
+) -> tuple[PointPair, ...]:
     """The board's points in both frames. A `guess` settles which way round the board is in the thermal one."""
     greys = to_grey(visible), to_grey(thermal)
     seen, felt = (find_board(grey, board) for grey in greys)
@@ -66,7 +68,7 @@ def find_board(grey: Image, board: Board) -> Floats | None:
     """The board's points row by row, whether it is dark on light or light on dark."""
     for side in _SEARCH_SIDES:
         small, to_small = shrunk(grey, side)
-        for picture in _exposures(small):
+        for picture in _exposures(small, part=board.kind == "circles"):
             points = _find_circles(picture, board) if board.kind == "circles" else _find_corners(picture, board)
             if points is not None and _is_grid(points, board):
                 return project(np.linalg.inv(to_small), points)
@@ -75,13 +77,15 @@ def find_board(grey: Image, board: Board) -> Floats | None:
     return None
 
 
-def _exposures(grey: Image) -> Iterator[Image]:
-    """The picture and its negative, then both with uneven light or heat taken out."""
+def _exposures(grey: Image, *, part: bool) -> Iterator[Image]:
+    """The picture and its negative; then with touching circles parted; then with uneven light or heat taken out."""
     size = round(grey.size**0.5 / 6) | 1
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (size // 8 | 1,) * 2)
     for version in (grey, grey - cv2.blur(cv2.blur(grey, (size, size)), (size, size))):
         picture = stretched(cv2.GaussianBlur(version, (0, 0), 0.8))
-        yield picture
-        yield ~picture
+        yield from (picture, ~picture)
+        if part:
+            yield from (cv2.dilate(picture, disc), cv2.dilate(~picture, disc))
 
 
 def _find_circles(picture: Image, board: Board) -> Floats | None:

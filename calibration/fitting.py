@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from calibration.errors import CalibrationError
-from calibration.geometry import CameraGeometry, Floats, as_points
+from calibration.geometry import CameraGeometry, Floats, as_points, hull_area
 from calibration.model import Calibration, Model, PointPair
 from calibration.solver import Mask, Shape, Solution, solve
 from calibration.verdict import Verdict, coarse_pixel, coverage, is_collinear, judge
@@ -16,8 +16,11 @@ from calibration.verdict import Verdict, coarse_pixel, coverage, is_collinear, j
 MAX_POINTS = 5000
 POINTS_NEEDED: dict[Model, int] = {"similarity": 2, "affine": 3, "homography": 4}
 _POINTS_FOR_A_LENS = 9
+_SPAN_FOR_A_LENS = 0.35  # Of a frame. A curve fitted to a smaller patch runs wild outside it.
 _REPEAT_DISTANCE = 1.5
 _NEVER_WRONG = 3.0  # In pixels of the coarser camera.
+# Among few points, a pair that a simple shape misses may be showing perspective: only gross errors count as wrong.
+_POINTS_TO_OUTVOTE, _GROSS_ERROR = 8, 0.04
 _WRONG_OVER_MEDIAN = 4.0  # 4.7 sigma, as the median of a 2-D Gaussian error is 1.18 sigma.
 # A richer shape must bring the leave-one-out error down to this share of a simpler one's.
 _RICHER_MATRIX, _EXTRA_LENS = 0.93, 0.75
@@ -48,7 +51,7 @@ class Fit:
     @property
     def description(self) -> str:
         calibration = self.calibration
-        lens = " with lens distortion" if calibration.visible_lens or calibration.thermal_lens else ""
+        lens = " with lens distortion" if calibration.has_lens else ""
         return calibration.model + lens + (", one camera mirrored" if calibration.is_mirrored else "")
 
 
@@ -56,18 +59,9 @@ def fit_calibration(
     pairs: Sequence[PointPair], visible: CameraGeometry, thermal: CameraGeometry, model: Model | None = None
 ) -> Fit:
     """Fit the enabled pairs, leaving out wrong ones. With no `model`, the leave-one-out error chooses it."""
-    if len(pairs) > MAX_POINTS:
-        raise CalibrationError(f"{len(pairs)} point pairs are too many: the limit is {MAX_POINTS}")
+    check_points(pairs, visible, thermal)
     seen, felt = as_points([pair.visible for pair in pairs]), as_points([pair.thermal for pair in pairs])
     enabled = np.array([pair.enabled for pair in pairs], dtype=bool)
-    for name, camera, points in (("visible", visible, seen), ("thermal", thermal, felt)):
-        slack = 0.02 * camera.diagonal
-        inside = (np.abs(points - camera.centre) <= np.add(camera.centre, slack)).all(axis=1)
-        if len(outside := np.flatnonzero(enabled & ~inside)):
-            x, y = points[outside[0]]
-            raise CalibrationError(
-                f"Point {outside[0] + 1} ({x:g}, {y:g}) lies outside the {camera.width}x{camera.height} {name} frame"
-            )
     distinct = _without_repeats(np.hstack([seen, felt]), enabled)
     needed = POINTS_NEEDED[model or "similarity"]
     if distinct.sum() < needed:
@@ -105,6 +99,21 @@ def fit_calibration(
     )
 
 
+def check_points(pairs: Sequence[PointPair], visible: CameraGeometry, thermal: CameraGeometry) -> None:
+    """Refuse too many points, and points that cannot have come from these frames."""
+    if len(pairs) > MAX_POINTS:
+        raise CalibrationError(f"{len(pairs)} point pairs are too many: the limit is {MAX_POINTS}")
+    for name, camera in (("visible", visible), ("thermal", thermal)):
+        points = as_points([getattr(pair, name) for pair in pairs])
+        inside = (np.abs(points - camera.centre) <= np.add(camera.centre, 0.02 * camera.diagonal)).all(axis=1)
+        for index in np.flatnonzero(~inside).tolist():
+            if pairs[index].enabled:
+                x, y = points[index]
+                raise CalibrationError(
+                    f"Point {index + 1} ({x:g}, {y:g}) lies outside the {camera.width}x{camera.height} {name} frame"
+                )
+
+
 def _without_repeats(pairs: Floats, enabled: Mask) -> Mask:
     """A pair given twice would vouch for itself in the leave-one-out error."""
     distinct, kept = enabled.copy(), np.flatnonzero(enabled)
@@ -121,6 +130,8 @@ def _solve_robustly(
 ) -> tuple[Solution, Mask]:
     """Start from the majority, then alternate between choosing a shape and asking which points agree with it."""
     floor = _NEVER_WRONG * coarse_pixel(visible, thermal)
+    if len(visible) < _POINTS_TO_OUTVOTE:
+        floor = max(floor, _GROSS_ERROR * float(np.linalg.norm(np.ptp(visible, axis=0))))
     fewest = max(POINTS_NEEDED[model or "affine"], len(visible) // 2 + 1)
 
     def agreeing(errors: Floats, typical: float) -> Mask:
@@ -147,7 +158,7 @@ def _least_median(visible: Floats, thermal: Floats) -> tuple[Floats, float]:
     # As complex numbers, a similarity is az + b or its mirror image, and an affine map is az + b conj(z) + c.
     target, source = visible @ np.array([1, 1j]), thermal @ np.array([1, 1j])
     columns = np.column_stack([source, source.conj(), np.ones(count)])
-    designs = [columns] if count >= 8 else [columns[:, [0, 2]], columns[:, [1, 2]]]
+    designs = [columns] if count >= _POINTS_TO_OUTVOTE else [columns[:, [0, 2]], columns[:, [1, 2]]]
     size = designs[0].shape[1]
     samples = np.random.default_rng(0).integers(count, size=(300, size))
     errors = np.vstack(
@@ -174,7 +185,9 @@ def _best_solution(
     best = solutions[0]
     for richer in solutions[1:]:
         best = choose(best, [richer], _RICHER_MATRIX)
-    if count < _POINTS_FOR_A_LENS or flat:
+    sides = zip((visible, thermal), cameras, strict=True)
+    span = max(hull_area(points[used]) / (camera.width * camera.height) for points, camera in sides)
+    if count < _POINTS_FOR_A_LENS or span < _SPAN_FOR_A_LENS:
         return best
     for lenses in ([(True, False), (False, True)], [(True, True)]):
         bent = [solve(Shape(model or "homography", *which), visible, thermal, used, cameras) for which in lenses]

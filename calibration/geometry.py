@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Flip = Literal["none", "horizontal", "vertical"]
 Rotation = Literal[0, 90, 180, 270]
 
@@ -28,6 +29,10 @@ def project(matrix: Floats, points: Floats) -> Floats:
     mapped = points @ matrix[:, :2].T + matrix[:, 2]
     with np.errstate(divide="ignore", invalid="ignore"):
         return mapped[:, :2] / mapped[:, 2:]
+
+
+def hull_area(points: Floats) -> float:
+    return cv2.contourArea(cv2.convexHull(points.astype(np.float32))) if len(points) > 2 else 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +65,7 @@ class CameraGeometry:
         mirror = np.diag([-1 if self.flip == "horizontal" else 1, -1 if self.flip == "vertical" else 1, 1])
         turn = np.linalg.matrix_power(np.array([[0, -1, 0], [1, 0, 0], [0, 0, 1]]), self.rotation // 90)
         width, height = self.sensor_size
-        return translation(*self.centre) @ turn @ mirror @ translation((1 - width) / 2, (1 - height) / 2)
+        return np.asarray(translation(*self.centre) @ turn @ mirror @ translation((1 - width) / 2, (1 - height) / 2))
 
     def contains(self, points: Floats) -> NDArray[np.bool_]:
         x, y = points.T

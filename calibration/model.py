@@ -71,6 +71,10 @@ class Calibration:
         return grid[self.thermal.contains(self.to_thermal(grid))]
 
     @property
+    def has_lens(self) -> bool:
+        return bool(self.visible_lens or self.thermal_lens)
+
+    @property
     def is_mirrored(self) -> bool:
         depth = self.homography[2] @ (*self.thermal.centre, 1)
         return bool(np.linalg.det(self.homography) * depth < 0)

@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from calibration.aligner import Aligner
-from calibration.geometry import CameraGeometry, Floats, as_points, project
+from calibration.geometry import CameraGeometry, Floats, as_points, hull_area, project
 from calibration.model import Calibration
 from calibration.structure import Image, edge_field, resized, shrunk, to_grey
 
+_BLUR = 0.8
 _GRID = 40
 _FEWEST_PATCHES = 8
 
@@ -47,7 +48,7 @@ def match_patches(visible: Image, thermal: Image, guess: Calibration, step: Pass
     if len(overlap) < 30 or guess.is_folded:
         return None
     seen, to_seen = resized(visible, step.side * _GRID / (visible.size * len(overlap)) ** 0.5)
-    thermal_area = cv2.contourArea(cv2.convexHull(guess.to_thermal(overlap).astype(np.float32)))
+    thermal_area = hull_area(guess.to_thermal(overlap))
     felt, to_felt = shrunk(thermal, 1.2 * step.side * (thermal.size / max(thermal_area, 1)) ** 0.5)
     warped = Aligner(guess.carried(to_seen, to_felt, CameraGeometry.of(seen), CameraGeometry.of(felt))).warp(felt)
     covered = cv2.erode(np.isfinite(warped).astype(np.uint8), np.ones((7, 7), np.uint8))
@@ -55,8 +56,9 @@ def match_patches(visible: Image, thermal: Image, guess: Calibration, step: Pass
     if min(width, height) < 2 * step.patch:
         return None
     crop = np.s_[y : y + height, x : x + width]
-    moving = edge_field(to_grey(warped[crop])) * covered[crop][..., None]
-    centres, shifts, scores = _shifts(edge_field(seen[crop]), moving, covered[crop], step)
+    blur = _BLUR * max(1, to_seen[0, 0])  # An enlarged picture has only noise at its finest scale.
+    moving = edge_field(to_grey(warped[crop]), blur) * covered[crop][..., None]
+    centres, shifts, scores = _shifts(edge_field(seen[crop], blur), moving, covered[crop], step)
     tried, peaked = len(centres), np.isfinite(shifts[:, 0])
     if peaked.sum() < _FEWEST_PATCHES:
         return None

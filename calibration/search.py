@@ -53,7 +53,7 @@ def _placements(visible: Image, thermal: Image) -> Iterator[tuple[float, Floats]
             phase = np.complex64(np.exp(-2j * np.radians(degrees)))  # The edges turn with the picture.
             other = fft.fft2(turned.view(np.complex64)[..., 0] * phase, shape)
             scores = fft.ifft2(spectrum * other.conj(), overwrite_x=True).real * weight
-            y, x = np.unravel_index(scores.argmax(), scores.shape)
+            y, x = divmod(int(scores.argmax()), shape[1])
             yield (
                 float(scores[y, x]),
                 np.linalg.inv(to_fixed) @ translation(shifts_x[x], shifts_y[y]) @ turn @ to_moving,

@@ -38,7 +38,7 @@ def shrunk(grey: Image, side: float) -> tuple[Image, Floats]:
     return resized(grey, min(1, side / grey.size**0.5))
 
 
-def edge_field(grey: Image, blur: float = 0.8) -> Image:
+def edge_field(grey: Image, blur: float) -> Image:
     """(height, width, 2): the gradient with its angle doubled, so that an edge is the same either way round.
 
     Each vector is scaled by the contrast around it, so faint and strong edges count alike and flat noise does not.

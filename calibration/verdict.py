@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from calibration.geometry import Floats
+from calibration.geometry import Floats, hull_area
 from calibration.model import Calibration, Quality
 
 POINTS_TO_TRUST = 6
@@ -40,11 +39,8 @@ def is_collinear(points: Floats) -> bool:
 
 def coverage(calibration: Calibration, visible: Floats) -> float:
     """The share of what both cameras see that lies within the points."""
-    overlap = calibration.overlap()
-    if len(overlap) < 3:
-        return 0.0
-    spanned, shared = (cv2.contourArea(cv2.convexHull(points.astype(np.float32))) for points in (visible, overlap))
-    return min(1.0, spanned / max(shared, 1))
+    shared = hull_area(calibration.overlap())
+    return min(1.0, hull_area(visible) / shared) if shared else 0.0
 
 
 def judge(calibration: Calibration, visible: Floats, thermal: Floats, wrong: int, error: float) -> Verdict:

@@ -1,6 +1,7 @@
 """Tables of numbers as people, scripts and spreadsheets save them."""
 
 import csv
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +11,7 @@ from app.errors import UserError
 
 MAX_TABLE_BYTES = 200_000_000
 _NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan)", re.IGNORECASE)
+_BARE = re.compile(r"[-+\d.e,]*|[-+\d.e]+([ \t][-+\d.e]+)*")  # Nothing but numbers and one kind of separator.
 
 
 class Row(NamedTuple):
@@ -37,12 +39,18 @@ def read_rows(path: Path) -> Iterator[Row]:
 
 
 def _split(line: str) -> list[str]:
-    # Commas come last, and only where they cannot be decimal marks, as they are in "1,5 2,5".
-    delimiter = next((mark for mark in ";\t|" if mark in line.strip()), None)
-    if delimiter is None and ("," not in line or re.search(r"\d +[-+]?\d", line)):
-        return [cell.strip('",') for cell in line.split()]
-    cells = next(csv.reader([line], delimiter=delimiter or ",", skipinitialspace=True))
-    return [cell.strip().strip(",") for cell in cells]
+    """Split at the separator that leaves the fewest digits outside numbers, so "1,5;2,5" keeps its decimal commas."""
+    if _BARE.fullmatch(line):
+        return line.split(",") if "," in line else line.split()
+    ways = [next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for mark in ";\t|," if mark in line]
+    ways = [[cell.strip() for cell in cells] for cells in ways]
+    ways.append([cell.strip('",') for cell in line.split()])
+
+    def merit(cells: list[str]) -> tuple[int, int]:
+        stray_digits = sum(sum(map(str.isdigit, cell)) for cell in cells if not is_number(cell))
+        return -stray_digits, 0 if cells is ways[-1] else len(cells)
+
+    return max(ways, key=merit)
 
 
 def is_number(cell: str) -> bool:
@@ -51,7 +59,9 @@ def is_number(cell: str) -> bool:
 
 def to_number(cell: str, path: Path, line: int) -> float:
     """A comma is a decimal mark: pixel coordinates are not written with thousands separators."""
-    if not is_number(cell) or abs(value := float(cell.replace(",", "."))) == float("inf"):
-        found = repr(cell[:40]) if cell else "an empty cell"
-        raise UserError(f"{path}, line {line}: expected a number, found {found}")
-    return value
+    try:
+        if not math.isinf(value := float(cell.replace(",", "."))):
+            return value
+    except ValueError:
+        pass
+    raise UserError(f"{path}, line {line}: expected a number, found {repr(cell[:40]) if cell else 'an empty cell'}")

@@ -94,3 +94,7 @@ def clouds(random: np.random.Generator, width: int, height: int, *grains: float)
         coarse = random.standard_normal((int(height / grain) + 2, int(width / grain) + 2), np.float32)
         total += cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)
     return np.asarray(total / len(grains) ** 0.5)
+
+
+def tint(blue: float, green: float, red: float) -> Image:
+    return np.array([blue, green, red], np.float32)

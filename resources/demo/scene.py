@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from calibration import Calibration, CameraGeometry
 from resources.demo import script
-from resources.demo.canvas import LEVELS_PER_DEGREE, Image, Sprite
+from resources.demo.canvas import LEVELS_PER_DEGREE, Image, Sprite, tint
 from resources.demo.figures import LORRY_LENGTH, PERSON_SIZE, draw_lorry, draw_person
 from resources.demo.street import HEADLIGHTS, HEIGHT, WIDTH, build_street, pixels_per_metre, spot
 from tracker_core import Box
@@ -124,4 +124,4 @@ def _glare() -> Image:
     veil = 60 + 125 * spot(542, 270, 290, 230)
     for x, y in HEADLIGHTS:
         veil += 70 * spot(x, y, 60, 60) + 28 * spot(x, y, 420, 5)
-    return np.asarray(np.minimum(veil * np.float32([1, 0.96, 0.9]), 255).astype(np.uint8))
+    return np.asarray(np.minimum(veil * tint(1, 0.96, 0.9), 255).astype(np.uint8))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from resources.demo.canvas import LEVELS_PER_DEGREE, Canvas, Image, Paint, Sprite, clouds
+from resources.demo.canvas import LEVELS_PER_DEGREE, Canvas, Image, Paint, Sprite, clouds, tint
 
 WIDTH, HEIGHT = 640, 480
 WALL_FOOT, KERB = 262, 366
@@ -56,7 +56,7 @@ def build_street(random: np.random.Generator) -> Street:
     celsius = layers[..., 3] / LEVELS_PER_DEGREE + 0.3 * clouds(random, WIDTH, HEIGHT, 4, 14, 60)
     return Street(
         lit=np.clip(lit, 0, 255).astype(np.uint8),
-        unlit=(colour * (1 - glow) * np.float32([0.05, 0.03, 0.02]) + 7).astype(np.uint8),
+        unlit=(colour * (1 - glow) * tint(0.05, 0.03, 0.02) + 7).astype(np.uint8),
         light=light,
         celsius=_warm_the_wall(celsius),
         lamp_posts=[_lamp_post(x) for x in _LAMPS],
@@ -75,20 +75,20 @@ def _light() -> Image:
     warm += 0.4 * spot(85, 278, 80, 30) + 0.34 * spot(250, 278, 65, 28) + 0.42 * spot(455, 290, 100, 75)
     rows = np.arange(HEIGHT, dtype=np.float32)[:, None, None]
     contact = 1 - 0.4 * np.exp(-np.abs(rows - WALL_FOOT) / 5)
-    return np.asarray((np.float32([0.53, 0.42, 0.37]) + warm * np.float32([0.52, 0.8, 1])) * contact)
+    return np.asarray((tint(0.53, 0.42, 0.37) + warm * tint(0.52, 0.8, 1)) * contact)
 
 
 def _bloom(lamps: Image) -> Image:
     small = cv2.GaussianBlur(cv2.resize(lamps, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA), (0, 0), 2.5)
     halos = sum(spot(x + 13, _LAMP_HEAD, 11, 10) + 0.3 * spot(x + 13, _LAMP_HEAD + 8, 38, 40) for x in _LAMPS)
-    return np.asarray(0.22 * cv2.resize(small, (WIDTH, HEIGHT)) + halos * np.float32([110, 165, 200]))
+    return np.asarray(0.22 * cv2.resize(small, (WIDTH, HEIGHT)) + halos * tint(110, 165, 200))
 
 
 def _reflections(lamps: Image, random: np.random.Generator) -> Image:
     """The ground is damp, so every light leaves a broken streak on it."""
     mirrored = np.zeros_like(lamps)
     mirrored[WALL_FOOT:] = cv2.blur(lamps[WALL_FOOT : 2 * WALL_FOOT - HEIGHT : -1], (9, 41))
-    streaks = sum(spot(x + 13, 450, 15, 55) for x in _LAMPS) * np.float32([70, 120, 160])
+    streaks = sum(spot(x + 13, 450, 15, 55) for x in _LAMPS) * tint(70, 120, 160)
     ripples = cv2.resize(clouds(random, WIDTH // 5, HEIGHT, 1.5, 5, 16), (WIDTH, HEIGHT))[..., None]
     return np.asarray((0.17 * mirrored + 0.5 * streaks) * np.clip(1 + 0.45 * ripples, 0, 2))
 
@@ -139,6 +139,11 @@ def _window(canvas: Canvas, random: np.random.Generator, x: float, y: float, *, 
     canvas.box(x - 4, y + 58, x + 34, y + 60, Paint(50, 42, 40, 13))
 
 
+def _any_colour(random: np.random.Generator, celsius: float) -> Paint:
+    red, green, blue = random.uniform(50, 130) + random.uniform(0, (80, 45, 35), 3)
+    return Paint(red, green, blue, celsius, glows=True)
+
+
 def _door(canvas: Canvas, x: float, wood: Paint) -> None:
     canvas.box(x - 3, 176, x + 35, WALL_FOOT, wood.shade(0.5, 2.5))
     canvas.box(x, 180, x + 32, WALL_FOOT - 3, wood)
@@ -164,7 +169,7 @@ def _cafe(canvas: Canvas, random: np.random.Generator) -> None:
         canvas.oval((x, 186), 4.5, 3, _LAMPLIGHT.shade(1, -27))
         canvas.box(x - 13, 196, x + 11, 197, Paint(120, 76, 44, 18.5, glows=True))
         for jar in np.arange(x - 12, x + 9, 4.5):
-            canvas.box(jar, 196 - random.uniform(2, 5), jar + 2.5, 196, Paint(*random.uniform(70, 190, 3), 18.5))
+            canvas.box(jar, 196 - random.uniform(2, 5), jar + 2.5, 196, _any_colour(random, 18.5))
         shadow = Paint(84, 52, 34, 18, glows=True)
         canvas.oval((x, 224), 11, 1.8, shadow)
         canvas.box(x - 1, 224, x + 1, 240, shadow)
@@ -194,7 +199,7 @@ def _bookshop(canvas: Canvas, random: np.random.Generator) -> None:
     canvas.box(209, 171, 291, 243, Paint(190, 170, 128, 16.5, glows=True))
     for shelf in (188, 206, 224, 242):
         for x in np.arange(211, 288, 3.2):
-            spine = Paint(*(random.uniform(50, 130) + random.uniform(0, (80, 45, 35))), 16.3, glows=True)
+            spine = _any_colour(random, 16.3)
             canvas.box(x, shelf - random.uniform(8, 14), x + 2.2, shelf, spine)
         canvas.box(209, shelf, 291, shelf + 1.2, Paint(92, 64, 42, 16, glows=True))
     canvas.box(249, 171, 251, 243, blue)

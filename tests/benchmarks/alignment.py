@@ -18,7 +18,6 @@ from calibration.geometry import project, resizing, translation
 from calibration.model import point_pairs
 from resources.demo import DemoScene
 
-
 geometry = CameraGeometry.of
 
 
