@@ -27,8 +27,7 @@ def resizing(scale_x: float, scale_y: float) -> Floats:
 
 def project(matrix: Floats, points: Floats) -> Floats:
     mapped = points @ matrix[:, :2].T + matrix[:, 2]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return mapped[:, :2] / mapped[:, 2:]
+    return mapped[:, :2] / np.where(mapped[:, 2:] == 0, np.nan, mapped[:, 2:])
 
 
 def hull_area(points: Floats) -> float:

@@ -20,6 +20,7 @@ _KINDS: dict[str, tuple[str, dict[str, str]]] = {
     "dasiamrpn": ("TrackerDaSiamRPN", {"model": "model", "kernel_cls1": "cls1", "kernel_r1": "r1"}),
 }
 PEERS = tuple(_KINDS)
+_SMALLEST_SIDE = 5  # MIL never returns from a smaller box.
 
 
 def installed_peers() -> list[str]:
@@ -54,6 +55,8 @@ class Peer:
         self._box = Box(0, 0, 0, 0)
 
     def start(self, visible: Image | None, thermal: Image | None, box: Box, time_s: float) -> TrackResult:
+        if min(box.w, box.h) < _SMALLEST_SIDE:
+            raise UserError(f"OpenCV's trackers need a first box of at least {_SMALLEST_SIDE} pixels a side")
         self._tracker.init(_picture(visible, thermal), [round(side) for side in box])
         self._box = box
         return self._result(visible, thermal, found=True)

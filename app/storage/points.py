@@ -15,7 +15,7 @@ COLUMNS = ("visible_x", "visible_y", "thermal_x", "thermal_y")
 
 def read_points(path: Path) -> tuple[PointPair, ...]:
     """The header names the columns, so they may come in any order and among others."""
-    rows = read_rows(path)
+    rows = iter(read_rows(path))
     for line, cells in rows:
         names = [_plain(cell) for cell in cells]
         found = [names.count(_plain(column)) for column in COLUMNS]
@@ -30,7 +30,7 @@ def read_points(path: Path) -> tuple[PointPair, ...]:
     pairs = []
     for line, cells in rows:
         if any(cells[len(names) :]) or len(cells) <= max(places):
-            raise UserError(f"{path}, line {line}: {len(cells)} values where the header has {len(names)}")
+            raise UserError(f"{path}, line {line}: expected {len(names)} values as in the header, found {len(cells)}")
         vx, vy, tx, ty = values = [to_number(cells[place], path, line) for place in places]
         if any(map(math.isnan, values)):
             raise UserError(f"{path}, line {line}: expected a number, found NaN")

@@ -3,7 +3,6 @@
 import csv
 import math
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,8 +18,8 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def read_rows(path: Path) -> Iterator[Row]:
-    """The cells of each row that is neither empty nor a # comment, split at semicolons, tabs, commas or spaces."""
+def read_rows(path: Path) -> list[Row]:
+    """The cells of each row that is not empty, split at semicolons, tabs, commas or spaces."""
     try:
         if path.stat().st_size > MAX_TABLE_BYTES:
             raise UserError(f"{path} is too large for a table: the limit is {MAX_TABLE_BYTES // 10**6} MB")
@@ -29,13 +28,24 @@ def read_rows(path: Path) -> Iterator[Row]:
         raise UserError(f"Cannot read {path}: {error.strerror}") from error
     if "\0" in text:
         raise UserError(f"{path} is not UTF-8 text: save it as CSV (UTF-8)")
+    rows = []
     for number, line in enumerate(text.splitlines(), start=1):
         try:
             cells = _split(line.replace("\N{MINUS SIGN}", "-"))
         except csv.Error as error:
             raise UserError(f"{path}, line {number}: {error}") from error
-        if any(cells) and not cells[0].startswith("#"):
-            yield Row(number, cells)
+        if any(cells):
+            rows.append(Row(number, cells))
+    _refuse_thousands(rows, path)
+    return rows
+
+
+def _refuse_thousands(rows: list[Row], path: Path) -> None:
+    """1,217 may be a pixel past the thousandth, unless other numbers show that commas are decimal marks."""
+    with_commas = [(line, cell) for line, cells in rows for cell in cells if "," in cell and is_number(cell)]
+    if with_commas and all(re.fullmatch(r"-?[1-9],\d{3}", cell) for _, cell in with_commas):
+        line, cell = with_commas[0]
+        raise UserError(f"{path}, line {line}: {cell} is ambiguous; write it without a thousands separator")
 
 
 def _split(line: str) -> list[str]:
@@ -58,7 +68,7 @@ def is_number(cell: str) -> bool:
 
 
 def to_number(cell: str, path: Path, line: int) -> float:
-    """A comma is a decimal mark: pixel coordinates are not written with thousands separators."""
+    """A comma is a decimal mark."""
     try:
         if not math.isinf(value := float(cell.replace(",", "."))):
             return value

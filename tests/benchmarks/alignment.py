@@ -62,7 +62,7 @@ def clicks(footage):
 
 
 def barrel(_):
-    """A polynomial lens, not the fitted model, that pulls the corners in by a fifth; 25 clicks with 0.5 px of noise."""
+    """A polynomial lens, not the fitted model, that pulls the corners in by 20%; 25 clicks with 0.5 px of noise."""
     camera = CameraGeometry(640, 480)
     for bent in ("visible", "thermal"):
 
@@ -72,7 +72,7 @@ def barrel(_):
             curved = camera.centre + 480 * offsets * (1 - 0.25 * squared + 0.05 * squared**2) / 1.06 * 0.96
             return (curved, points) if bent == "visible" else (points, curved)
 
-        worst, mean = [], []
+        worst, mean, edge = [], [], []
         for seed in range(30):
             random = np.random.default_rng(seed)
             sides = rig(camera.grid(5) * 0.96 + (13, 10))
@@ -81,7 +81,9 @@ def barrel(_):
             errors = np.linalg.norm(fit.calibration.to_visible(felt) - seen, axis=1)
             worst.append(errors.max())
             mean.append(errors.mean())
-        print(f"barrel in {bent}: mean {np.mean(mean):.2f} px, worst spot {np.mean(worst):.2f} px")
+            edge.append((errors.sum() - errors.reshape(21, 21)[1:-1, 1:-1].sum()) / 80)
+        mean, edge, worst = np.mean([mean, edge, worst], axis=1)
+        print(f"barrel in {bent}: mean {mean:.2f} px, edges {edge:.2f} px, worst spot {worst:.2f} px")
 
 
 def attempt(name, visible, thermal, seen=None, felt=None):
@@ -91,8 +93,9 @@ def attempt(name, visible, thermal, seen=None, felt=None):
         error = np.nan if seen is None else mean_error(fit.calibration, seen, felt)
         outcome = f"{error:.2f} px, {fit.verdict.quality}, {fit.description}, coverage {fit.coverage:.0%}"
     except CalibrationError:
-        outcome = "refused"
+        fit, outcome = None, "refused"
     print(f"{name}: {outcome}, {time.process_time() - began:.1f} s", flush=True)
+    return fit and fit.calibration
 
 
 def auto(footage):
@@ -104,18 +107,21 @@ def auto(footage):
 
 
 def warps(footage):
-    """Errors include each clip's own misalignment, which its first, unwarped line shows."""
+    """Some clips are themselves out of line, so the truth is the unwarped frame's match, then the known warp."""
     for name, visible, thermal in middle_frames(footage):
-        camera = geometry(visible)
-        for scale, degrees, zoom in ((1, 0, 1), (0.5, 10, 1), (1, -6, 0.5), (2, -10, 1), (1, 4, 2)):
+        camera, felt = geometry(visible), geometry(thermal).grid(15)
+        unwarped = attempt(f"{name} against the identity", visible, thermal, felt, felt)
+        seen = unwarped.to_visible(felt) if unwarped else felt
+        for scale, degrees, zoom in ((0.5, 10, 1), (2, -10, 1), (1, -6, 0.5), (1, 4, 2)):
             size = round(camera.width * scale), round(camera.height * scale)
             turn = np.vstack([cv2.getRotationMatrix2D((0, 0), degrees, zoom), (0.006 * degrees / camera.width, 0, 1)])
             centre = np.array(camera.centre)
             warp = resizing(scale, scale) @ translation(*centre * (1 + degrees / 200)) @ turn @ translation(*-centre)
             warped = cv2.warpPerspective(thermal, warp, size, borderValue=int(thermal.mean()))
-            seen = camera.grid(15)
-            seen = seen[geometry(warped).contains(project(warp, seen))]
-            attempt(f"{name} size x{scale} zoom x{zoom} {degrees}°", visible, warped, seen, project(warp, seen))
+            kept = geometry(warped).contains(project(warp, felt))
+            attempt(
+                f"  size x{scale}, zoom x{zoom}, {degrees}°", visible, warped, seen[kept], project(warp, felt[kept])
+            )
 
 
 def unrelated(footage):
@@ -153,8 +159,24 @@ def warp_speed(_):
             print(f"warp 640x512 to {width}x{height}{' with a lens' if lens else ''}: {1e3 * np.median(times):.2f} ms")
 
 
+def fit_speed(_):
+    visible, thermal, random = CameraGeometry(1920, 1080), CameraGeometry(640, 360), np.random.default_rng(0)
+    for count in (8, 60, 500, 5000):
+        felt = random.uniform(0, (639, 359), (count, 2))
+        pairs = point_pairs(random.normal(3 * felt, 1), felt)
+        began = time.perf_counter()
+        fit_calibration(pairs, visible, thermal)
+        print(f"fit {count} pairs: {1e3 * (time.perf_counter() - began):.0f} ms")
+    demo = DemoScene()
+    felt = demo.calibration.thermal.grid(9)
+    seen = project(resizing(6, 6), demo.calibration.to_visible(felt))
+    attempt("auto at 4K", cv2.resize(demo.visible(0), None, fx=6, fy=6), demo.thermal(0), seen, felt)
+
+
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    sections = {section.__name__: section for section in (clicks, barrel, auto, warps, unrelated, boards, warp_speed)}
+    sections = {
+        section.__name__: section for section in (clicks, barrel, auto, warps, unrelated, boards, warp_speed, fit_speed)
+    }
     for section in sys.argv[2:] or sections:
         sections[section](Path(sys.argv[1]))

@@ -16,7 +16,8 @@ _ARROW_GAIN = 10  # Good residuals are under a pixel, too short to see at their 
 
 class CheckView(ZoomView):
     def __init__(self, editor: PointEditor) -> None:
-        super().__init__(f"Arrows show each pair's error: {_ARROW_GAIN} times enlarged, except in red", theme.TEXT)
+        title = f"Green arrows show each pair's error, {_ARROW_GAIN} times enlarged"
+        super().__init__(editor.cameras[0], title, theme.TEXT)
         self._editor = editor
         editor.changed.connect(self.update)
 

@@ -1,6 +1,7 @@
 """The picture area: the two cameras side by side, or one laid over the other."""
 
 import cv2
+import numpy as np
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPushButton, QStackedLayout, QVBoxLayout, QWidget
 
 from app.capture.frames import Image, Role
@@ -9,8 +10,10 @@ from app.gui.wizard.editor import PointEditor, spot_of
 from app.gui.wizard.frame_bar import FrameBar
 from app.gui.wizard.overlay import OVERLAYS, overlay
 from app.gui.wizard.point_view import PointView
-from calibration import Aligner, Calibration, PointPair
-from calibration.structure import stretched, to_grey
+from calibration import Aligner, Calibration, CameraGeometry, PointPair
+from calibration.structure import resized, stretched, to_grey
+
+_OVERLAY_SIDE = 1920
 
 
 class Pictures(QWidget):
@@ -87,5 +90,7 @@ class Pictures(QWidget):
         picture = self._shown[0] if self._shown else None
         if self._shown and self._overlaid:
             visible, thermal = self._shown
-            picture = overlay(list(OVERLAYS)[self.kinds.checkedId()], visible, Aligner(self._overlaid).warp(thermal))
+            small, to_small = resized(visible, min(1, _OVERLAY_SIDE / max(visible.shape)))
+            calibration = self._overlaid.carried(to_small, np.eye(3), CameraGeometry.of(small), self._overlaid.thermal)
+            picture = overlay(list(OVERLAYS)[self.kinds.checkedId()], small, Aligner(calibration).warp(thermal))
         self.check.show_picture(picture)

@@ -19,7 +19,7 @@ class PointView(ZoomView):
     hovered = Signal(object)  # The spot under the pointer, or None.
 
     def __init__(self, editor: PointEditor, role: Role) -> None:
-        super().__init__(role.label.capitalize(), theme.CAMERA_COLOURS[role])
+        super().__init__(editor.cameras[role], role.label.capitalize(), theme.CAMERA_COLOURS[role])
         self.role = role
         self.frame: Image | None = None  # At full depth, for the loupe.
         self.editable = False

@@ -2,25 +2,26 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from app.capture.frames import Image
 from app.gui import theme
 from app.gui.wizard.editor import Spot
 from app.gui.wizard.marks import draw_label
+from calibration import CameraGeometry
 
 _MAX_SCALE = 40
 
 
 class ZoomView(QWidget):
-    def __init__(self, title: str, colour: str) -> None:
+    def __init__(self, camera: CameraGeometry, title: str, colour: str) -> None:
         super().__init__()
         self._title, self._colour = title, colour
         self._picture: QImage | None = None
-        self._size = QSizeF(1, 1)
+        self._size = QSizeF(camera.width, camera.height)
         self._zoom = 1.0
-        self._centre = QPointF()
+        self._centre = QPointF(*camera.centre)
         self._press: tuple[QPointF, QPointF] | None = None  # The pointer and the centre when it went down.
         self._panning = False
         self.setMouseTracking(True)
@@ -29,13 +30,12 @@ class ZoomView(QWidget):
         self.setAccessibleName(title)
 
     def show_picture(self, picture: Image | None) -> None:
+        """BGR or grey, at any resolution: it is stretched over the camera's frame."""
         self._picture = None
         if picture is not None:
             picture = np.ascontiguousarray(picture)
             kind = QImage.Format.Format_BGR888 if picture.ndim == 3 else QImage.Format.Format_Grayscale8
             self._picture = QImage(picture.data, picture.shape[1], picture.shape[0], picture.strides[0], kind).copy()
-            self._size = QSizeF(self._picture.size())
-            self._look_at(self._centre)
         self.update()
 
     @property
@@ -70,6 +70,9 @@ class ZoomView(QWidget):
         x = within(centre.x(), self._size.width(), self.width())
         self._centre = QPointF(x, within(centre.y(), self._size.height(), self.height()))
         self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._look_at(self._centre)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         anchor, closest = QPointF(*self.to_picture(event.position())), _MAX_SCALE * self._zoom / self.scale

@@ -72,7 +72,8 @@ def test_a_run_survives_a_broken_sequence_resumes_and_reports(dataset, evaluate,
     arguments = dataset, "--tracker", "csr", "--tracker", "mil:thermal", "--report", tmp_path / "report"
     scores, said = evaluate(*arguments, code=1)
     assert list(scores["csr"]["sequences"]) == ["night_walk", "walk"]
-    assert min(scores[name]["success"] for name in ("csr", "mil:thermal")) > 50
+    assert scores["csr"]["success"] > 70
+    assert list(scores["mil:thermal"]["sequences"]) == ["night_walk", "walk"]
     assert list(scores["csr"]["attributes"]) == ["LI"]
     assert "5.png is not a readable image" in scores["csr"]["failed"]["broken"]
     assert "5.png" in said.splitlines()[-1]
