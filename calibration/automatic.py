@@ -1,5 +1,6 @@
 """Matching points from the scene itself: a coarse search, then small patches matched one by one."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 
 from calibration.errors import CalibrationError
 from calibration.fitting import fit_calibration
-from calibration.geometry import CameraGeometry, project
+from calibration.geometry import CameraGeometry, Lens, project
 from calibration.model import Calibration, PointPair, point_pairs
 from calibration.patches import FINE, ROUGH, Matches, match_patches
 from calibration.search import likely_placements
@@ -17,6 +18,8 @@ _WORKING_SIDE = 900
 _SEARCH_SIDE = 320
 _SMALLEST_SIDE = 48
 _LEAST_SHARE = 0.3  # Of the patches, those that must agree. Between unrelated pictures about 0.15 do, by chance.
+_TRIAL_BARRELS = -0.07, -0.15, -0.25, -0.35
+_LENS_LEAD = 0.04  # The share of patches that a lens must add.
 _POINT_SPACING = 0.11  # Of the matched area's side. Closer patches overlap, and would repeat each other's errors.
 
 
@@ -62,6 +65,8 @@ def _settle(visible: Image, thermal: Image, guesses: list[Calibration]) -> Match
 
 def _follow_lens(visible: Image, thermal: Image, best: Matches) -> Matches:
     """Through a wide-angle lens only the middle agrees at first. Each fitted curve brings in patches further out."""
+    trials = [matches for guess in _bent(best) if (matches := match_patches(visible, thermal, guess, FINE))]
+    best = max([best, *trials], key=lambda matches: matches.share - _LENS_LEAD * matches.calibration.has_lens)
     for _ in range(3):
         pairs = point_pairs(best.visible, best.thermal)
         fitted = fit_calibration(pairs, best.calibration.visible, best.calibration.thermal).calibration
@@ -70,6 +75,19 @@ def _follow_lens(visible: Image, thermal: Image, best: Matches) -> Matches:
             break
         best = wider
     return best
+
+
+def _bent(matches: Matches) -> Iterator[Calibration]:
+    """Fits to the same points through typical wide-angle lenses, since the middle alone hardly shows a curve."""
+    flat = matches.calibration
+    for k in _TRIAL_BARRELS:
+        visible_lens, thermal_lens = Lens.of(flat.visible, k), Lens.of(flat.thermal, k)
+        for seen, felt, lenses in (
+            (visible_lens.straighten(matches.visible), matches.thermal, (visible_lens, None)),
+            (matches.visible, thermal_lens.straighten(matches.thermal), (None, thermal_lens)),
+        ):
+            if (matrix := cv2.findHomography(felt, seen)[0]) is not None:
+                yield Calibration(matrix.astype(np.float64), flat.visible, flat.thermal, *lenses)
 
 
 def _spread_out(matches: Matches) -> list[int]:

@@ -55,18 +55,19 @@ def judge(calibration: Calibration, visible: Floats, thermal: Floats, wrong: int
         return Verdict("poor", "The fit puts the thermal picture outside the visible one.", check_pairs, usable=False)
     disagree = f"{wrong} of {count + wrong} pairs disagree with the rest."
     bunched = f"The points span only {covered:.0%} of the shared view."
+    add_more = f"Add {POINTS_TO_TRUST - count} more pairs."
     off = f"The points disagree by {error:.1f} px."
     checks: list[tuple[bool, Quality, str, str]] = [
-        (count < 3, "poor", "Two distinct pairs cannot be checked.", f"Add {POINTS_TO_TRUST - count} more."),
+        (count < 3, "poor", "Two distinct pairs cannot be checked.", add_more),
         (is_collinear(visible) or is_collinear(thermal), "poor", "The points lie on one line.", spread_out),
         (wrong_share > FAIR_WRONG_SHARE, "poor", disagree, check_pairs),
-        (FAIR_ERROR < relative_error < np.inf, "poor", off, check_pairs),
+        (FAIR_ERROR < relative_error < np.inf, "poor", off, add_more if count < POINTS_TO_TRUST else check_pairs),
         (covered < FAIR_COVERAGE, "poor", f"The points are bunched together. {bunched}", spread_out),
         (
             count < POINTS_TO_TRUST,
             "fair",
             f"{count} pairs are too few to trust.",
-            f"Add {POINTS_TO_TRUST - count} more.",
+            add_more,
         ),
         (relative_error == np.inf, "fair", "The fit rests on a single point in places.", spread_out),
         (wrong_share > GOOD_WRONG_SHARE, "fair", disagree, check_pairs),

@@ -124,6 +124,19 @@ def warps(footage):
             )
 
 
+def wide_angle(footage):
+    """Automatic matching after bending one camera of real pairs through a barrel lens."""
+    for name, *case in unaligned(footage):
+        for side, k in ((0, -0.1), (0, -0.25), (1, -0.2)):
+            images, points = case[:2], case[2:]
+            camera = geometry(images[side])
+            lens, pixels = Lens.of(camera, k), np.indices((camera.width, camera.height)).T
+            sources = lens.straighten(pixels.reshape(-1, 2)).reshape(pixels.shape).astype(np.float32)
+            images[side] = cv2.remap(images[side], sources, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+            points[side] = lens.bend(points[side])
+            attempt(f"{name}, {('visible', 'thermal')[side]} k = {k}", *images, *points)
+
+
 def unrelated(footage):
     scenes = [case[:3] for case in unaligned(footage)] + list(middle_frames(footage))
     for step in (1, 3):
@@ -176,7 +189,8 @@ def fit_speed(_):
 if __name__ == "__main__":
     cv2.setNumThreads(1)
     sections = {
-        section.__name__: section for section in (clicks, barrel, auto, warps, unrelated, boards, warp_speed, fit_speed)
+        section.__name__: section
+        for section in (clicks, barrel, auto, warps, wide_angle, unrelated, boards, warp_speed, fit_speed)
     }
     for section in sys.argv[2:] or sections:
         sections[section](Path(sys.argv[1]))

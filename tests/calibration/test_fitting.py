@@ -78,13 +78,13 @@ def test_barrel_distortion_is_fitted_out_to_the_edges():
         (np.linspace((20, 30), (360, 250), 8), "one line"),
         (SPREAD / 8 + 100, "bunched"),
         (np.tile(SPREAD[[0, 15]], (5, 1)), "Two distinct"),
-        (np.tile(SPREAD[[0, 3, 12, 15]], (3, 1)), "4 pairs are too few"),
+        (np.tile(SPREAD[[0, 3, 12, 15]], (3, 1)), "Add 2 more"),
     ],
 )
 def test_degenerate_points_are_never_good(thermal, finding):
     result = fit(*clicks(thermal, noise=0.2))
     assert result.verdict.quality == result.calibration.quality != "good"
-    assert finding in result.verdict.finding
+    assert finding in str(result.verdict)
 
 
 def test_a_folded_fit_cannot_be_used():

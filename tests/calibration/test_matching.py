@@ -43,8 +43,9 @@ def test_rough_clicks_are_refined_where_the_search_does_not_reach():
     assert error(fitted(match_scene(VISIBLE, upside_down, rough)), felt=felt) < 1
 
 
-def test_a_wide_angle_lens_is_followed():
-    lens = Lens.of(DEMO.calibration.visible, -0.2)
+@pytest.mark.parametrize("k", [-0.1, -0.2, -0.3])
+def test_a_wide_angle_lens_is_followed(k):
+    lens = Lens.of(DEMO.calibration.visible, k)
     pixels = np.stack(np.meshgrid(np.arange(640.0), np.arange(480.0)), axis=-1).reshape(-1, 2)
     bent = cv2.remap(VISIBLE, lens.straighten(pixels).reshape(480, 640, 2).astype(np.float32), None, cv2.INTER_LINEAR)
     assert error(fitted(match_scene(bent, THERMAL)), lens.bend(SEEN)) < 1
