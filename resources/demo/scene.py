@@ -17,6 +17,7 @@ _THERMAL = CameraGeometry(384, 288)
 _THERMAL_TO_VISIBLE = np.array([[1.53, -0.028, 32.0], [0.034, 1.52, 20.0], [3e-5, -2e-5, 1.0]])
 _LORRY_Y, _LORRY_SPEED = 428, 225  # Pixels, and pixels a second.
 _LAMP_POST_Y = 360
+_NIGHT_GAIN, _BLACK_LEVEL = 0.006, 12  # With the power out, what is left of the picture lies under the noise.
 _NOISE_MARGIN = 64
 _SHUTTER_STEP_CELSIUS = 0.6  # The drift that builds up between two closings of the shutter.
 
@@ -60,7 +61,7 @@ class DemoScene:
         image: Image = cv2.GaussianBlur(frame, (3, 3), 0.5)
         darkness = script.LIGHTS_FAIL.strength(time_s, 0.15)
         if darkness:
-            image = cv2.addWeighted(image, 1.003 - darkness, street.unlit, darkness, 0)
+            image = cv2.convertScaleAbs(image, alpha=1 - (1 - _NIGHT_GAIN) * darkness, beta=_BLACK_LEVEL * darkness)
         if glare := script.GLARE.strength(time_s, 0.4):
             image = cv2.addWeighted(image, 1 - 0.45 * glare, self._glare, 1.6 * glare**2, 0)
         grain = self._grain[self._noise_patch(index, WIDTH, HEIGHT)]

@@ -28,7 +28,6 @@ def pixels_per_metre(ground_y: float) -> float:
 @dataclass(frozen=True)
 class Street:
     lit: Image  # uint8 BGR
-    unlit: Image  # uint8 BGR, in a power cut
     light: Image  # float32 BGR gain on whatever stands at each pixel
     celsius: Image
     lamp_posts: list[Sprite]
@@ -56,7 +55,6 @@ def build_street(random: np.random.Generator) -> Street:
     celsius = layers[..., 3] / LEVELS_PER_DEGREE + 0.3 * clouds(random, WIDTH, HEIGHT, 4, 14, 60)
     return Street(
         lit=np.clip(lit, 0, 255).astype(np.uint8),
-        unlit=(colour * (1 - glow) * tint(0.05, 0.03, 0.02) + 7).astype(np.uint8),
         light=light,
         celsius=_warm_the_wall(celsius),
         lamp_posts=[_lamp_post(x) for x in _LAMPS],
