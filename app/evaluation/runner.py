@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.errors import UserError, explain
+from app.errors import UserError
 from app.evaluation.dataset import Case, Dataset
 from app.evaluation.entrants import Entrant
 from app.evaluation.results import Results, ResultSlot, Trace
@@ -71,8 +71,8 @@ def _run(pending: list[_Job], workers: int, progress: Progress) -> None:
         while running:
             for future in wait(running, timeout=0.2).done:
                 job = running.pop(future)
-                if isinstance(error := future.exception(), Exception):
-                    job.results.failed[job.case.name] = explain(error)
+                if error := future.exception():
+                    job.results.failed[job.case.name] = " ".join(str(error).split()) or type(error).__name__
                 else:
                     job.finish(future.result())
             progress(min(control.frames_done.value, total) if running else total, total)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QComboBox, QFileDialog, QToolBar
 
 from app.capture.frames import Image
-from app.errors import UserError, explain
+from app.errors import UserError
 from app.gui.theme import icon
 from app.gui.wizard.editor import PointEditor
 from app.gui.wizard.frame_bar import FrameBar
@@ -114,8 +114,8 @@ class PointTools(QToolBar):
         (future, frame, replaces), self._job = self._job, None
         self._poll.stop()
         self._refresh()
-        if isinstance(error := future.exception(), Exception):
-            self.said.emit(f"{explain(error).rstrip('.')}.", True)
+        if isinstance(error := future.exception(), CalibrationError):
+            self.said.emit(f"{error}.", True)
             return
         found = [replace(pair, frame=frame) for pair in future.result()]
         kept = [pair for pair in self._editor.pairs if not (replaces and pair.frame in (frame, None))]
