@@ -1,0 +1,1 @@
+"""Sources of frames, recorded or live, and their pairing by time."""

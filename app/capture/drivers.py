@@ -1,0 +1,43 @@
+"""Which driver serves which address, and which cameras are attached."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from cv2_enumerate_cameras import enumerate_cameras
+
+from app.capture import magnity
+from app.capture.camera import Camera, CameraError
+from app.capture.frames import Role
+from app.capture.rtsp import RtspCamera
+from app.capture.spec import SourceSpec
+from app.capture.usb import BACKEND, UsbCamera
+from app.capture.usb_thermal import MODELS, UsbThermalCamera
+
+
+@dataclass(frozen=True, slots=True)
+class FoundCamera:
+    address: str
+    name: str
+    is_thermal: bool
+
+
+def connect(spec: SourceSpec, role: Role) -> Camera:
+    if spec.kind == "usb":
+        return UsbCamera(spec)
+    if spec.kind == "magnity":
+        return magnity.MagnityCamera(spec.target)
+    if spec.kind in MODELS:
+        return UsbThermalCamera(spec)
+    return RtspCamera(spec, role)
+
+
+def find_cameras() -> list[FoundCamera]:
+    """USB devices, without opening them, and Magnity cameras where their SDK is installed."""
+    kinds = {model.usb_id: kind for kind, model in MODELS.items()}
+    found = []
+    for device in enumerate_cameras(BACKEND):
+        kind = kinds.get((device.vid, device.pid), "usb")
+        found.append(FoundCamera(f"{kind}:{device.index}", device.name, is_thermal=kind != "usb"))
+    with suppress(CameraError):
+        found += [FoundCamera(f"magnity:{address}", name, is_thermal=True) for name, address in magnity.discover()]
+    return found

@@ -1,0 +1,42 @@
+"""Image files and folders of them."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+from natsort import natsorted, ns
+
+from app.capture.frames import Image, Role, conform
+from app.capture.stream import DamagedFrameError, Stream
+from app.errors import UserError
+
+IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"})
+DEFAULT_FPS = 25.0
+
+
+def read_image(path: Path) -> Image:
+    """Read at full depth. Python opens the file, as OpenCV cannot open non-ASCII paths on Windows."""
+    try:
+        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+    except (OSError, cv2.error):
+        image = None
+    if image is None:
+        raise DamagedFrameError(f"{path} is not a readable image.")
+    return image
+
+
+def list_images(folder: Path) -> list[Path]:
+    images = (p for p in folder.iterdir() if p.suffix.lower() in IMAGE_SUFFIXES and not p.name.startswith("."))
+    return natsorted(images, key=lambda path: path.name, alg=ns.IGNORECASE)
+
+
+class ImageStream(Stream):
+    def __init__(self, path: Path, role: Role, fps: float) -> None:
+        self._paths = list_images(path) if path.is_dir() else [path]
+        if not self._paths:
+            raise UserError(f"{path} holds no images.")
+        self._role = role
+        self.times = np.arange(len(self._paths), dtype=np.float64) / fps
+
+    def read(self, index: int) -> Image:
+        return conform(read_image(self._paths[index]), self._role)

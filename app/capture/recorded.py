@@ -1,0 +1,108 @@
+"""Replaying a recording, with the very pairs that were seen live."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.capture.clip import Channel, Clip, Timeline
+from app.capture.frames import Image, Role, orient
+from app.capture.spec import SourceSpec
+from app.capture.stream import DamagedFrameError, Stream
+from app.capture.video import VideoFile
+from app.errors import UserError
+from app.storage.recording_format import PAIRS_FILE, PAIRS_HEADER, RecordedCamera, read_description
+from calibration import CameraGeometry, load_calibration
+
+_COLUMNS = len(PAIRS_HEADER.split(","))
+_UNFLUSHED_S = 1.5  # How much of the table may be ahead of the videos after a crash.
+
+
+class RecordedStream(Stream):
+    """One camera's segments. `rows` is (frames, 3): segment number, timestamp in ms, capture time."""
+
+    def __init__(self, folder: Path, camera: RecordedCamera, role: Role, rows: NDArray[np.float64]) -> None:
+        self.times = rows[:, 2]
+        self._folder, self._camera, self._role = folder, camera, role
+        self._places = rows[:, :2].astype(np.int64)
+        self._file: VideoFile | None = None
+
+    def read(self, index: int) -> Image:
+        number, pts_ms = self._places[index].tolist()
+        segment = self._camera.segments[number - 1]
+        if self._file is None or self._file.path.name != segment.file:
+            self.close()
+            try:
+                self._file = VideoFile(self._folder / segment.file, self._role)
+            except UserError as error:
+                raise DamagedFrameError(str(error)) from None
+        image = self._file.at_timestamp(pts_ms)
+        return image if segment.upright else orient(image, self._camera.flip, self._camera.rotation)
+
+    def kelvin_per_count(self, index: int) -> float | None:
+        return self._camera.segments[int(self._places[index, 0]) - 1].kelvin_per_count
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+            self._file = None
+
+
+def _read_table(path: Path) -> NDArray[np.float64]:
+    if not path.is_file():
+        raise UserError(f"{path} is missing, so the recording's videos cannot be paired.")
+    # After the header, and before whatever follows the last line end: a crash may have cut that short.
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").split("\n")[1:-1]
+    if not lines:
+        raise UserError(f"{path.parent} holds no frames.")
+    try:
+        table = np.loadtxt(lines, delimiter=",", ndmin=2, usecols=range(_COLUMNS))
+    except ValueError as error:
+        raise UserError(f"{path} is damaged: {error}") from None
+    return table
+
+
+def open_recording(folder: Path) -> Clip:
+    description = read_description(folder)
+    table = _read_table(folder / PAIRS_FILE)
+    frames = np.full((len(table), 2), -1, np.int64)
+    channels: list[Channel | None] = [None, None]
+    for role in Role:
+        if camera := description.cameras.get(role.label):
+            rows = table[:, 3 + 3 * role : 6 + 3 * role]
+            present = (rows[:, 0] >= 1) & (rows[:, 0] <= len(camera.segments))
+            frames[present, role] = np.arange(present.sum())
+            geometry = CameraGeometry(camera.width, camera.height, flip=camera.flip, rotation=camera.rotation)
+            stream = RecordedStream(folder, camera, role, rows[present])
+            channels[role] = Channel(stream, SourceSpec(address=camera.source), geometry)
+    if not any(channels):
+        raise UserError(f"{folder} holds no frames.")
+    count = _readable_length(channels, frames, table[:, 1])
+    return Clip(
+        folder.resolve().name,
+        (channels[0], channels[1]),
+        Timeline(frames[:count], table[:count, 1], table[:count, 2]),
+        calibrations=[
+            (c.frame, load_calibration(folder / c.file) if c.file else None) for c in description.calibrations
+        ],
+    )
+
+
+def _readable_length(channels: list[Channel | None], frames: NDArray[np.int64], times: NDArray[np.float64]) -> int:
+    """How many pairs remain without those, at the very end, whose frames never reached the disk."""
+    length = len(frames)
+    tail = int(np.searchsorted(times, times[-1] - _UNFLUSHED_S))
+    for role, channel in enumerate(channels):
+        pairs = tail + np.flatnonzero(frames[tail:, role] >= 0)
+        if channel is None or not len(pairs) or _is_readable(channel, frames[pairs[-1], role]):
+            continue
+        length = min(length, next(int(pair) for pair in pairs if not _is_readable(channel, frames[pair, role])))
+    return max(length, 1)
+
+
+def _is_readable(channel: Channel, number: int) -> bool:
+    try:
+        channel.frame(number)
+    except DamagedFrameError:
+        return False
+    return True

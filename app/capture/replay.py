@@ -1,0 +1,104 @@
+"""Opening footage: two files or folders, the demo, a benchmark sequence or a recording."""
+
+from pathlib import Path
+
+import numpy as np
+
+from app.capture.clip import Channel, Clip, Event
+from app.capture.demo import DEMO_ADDRESSES, DemoStream, demo_scene
+from app.capture.frames import Role
+from app.capture.images import DEFAULT_FPS, IMAGE_SUFFIXES, ImageStream
+from app.capture.spec import SourceSpec, Specs
+from app.capture.stream import Stream
+from app.capture.video import VideoStream
+from app.errors import UserError
+from app.storage.datasets import Sequence
+from tracker_core import Box
+
+
+def open_clip(specs: Specs) -> Clip:
+    """Open a visible and a thermal source, either of which may be None."""
+    streams = _open_streams(specs)
+    visible, thermal = streams
+    untimed = not any(spec and (spec.offset_s or spec.fps) for spec in specs)
+    if isinstance(visible, ImageStream) and isinstance(thermal, ImageStream) and untimed:
+        counts = len(visible.times), len(thermal.times)
+        if counts[0] != counts[1]:
+            raise UserError(
+                f"There are {counts[0]} visible and {counts[1]} thermal images, so it is unclear which belong "
+                "together. Give each folder's frame rate (--fps 25,50), or make the counts equal."
+            )
+    clip = _clip_of(" + ".join(Path(spec.name).name for spec in specs if spec), streams, specs)
+    if all(spec is None or spec.address.lower() == DEMO_ADDRESSES[role] for role, spec in enumerate(specs)):
+        _describe_demo(clip, specs)
+    return clip
+
+
+def open_sequence(sequence: Sequence, settings: Specs = (None, None)) -> Clip:
+    """Open a benchmark sequence. `settings` gives each camera's flip, rotation, rate and offset."""
+    visible, thermal = (
+        (spec or SourceSpec(address="")).model_copy(update={"address": str(path.absolute())}) if path else None
+        for path, spec in zip((sequence.visible, sequence.thermal), settings, strict=True)
+    )
+    streams = _open_streams((visible, thermal))
+    clip = _clip_of(sequence.name, streams, (visible, thermal))
+    counts = [len(stream.times) for stream in streams if stream]
+    if len(set(counts)) > 1:
+        clip.notes.append(f"{sequence.name} has {counts[0]} visible and {counts[1]} thermal frames.")
+    reference = visible or thermal
+    if sequence.truths is not None and reference and _is_upright(reference):
+        truth = sequence.truths[0]
+        labelled = np.flatnonzero((truth[:, 2] > 0) & (truth[:, 3] > 0))
+        pairs = np.flatnonzero(
+            np.isin(clip.timeline.frames[:, Role.VISIBLE if visible else Role.THERMAL], labelled[:1])
+        )
+        if len(pairs):
+            clip.first_box = int(pairs[0]), Box(*truth[labelled[0]].tolist())
+    return clip
+
+
+def _is_upright(spec: SourceSpec) -> bool:
+    return spec.flip == "none" and not spec.rotation
+
+
+def _clip_of(name: str, streams: list[Stream | None], specs: Specs) -> Clip:
+    visible, thermal = (Channel(s, spec) if s and spec else None for s, spec in zip(streams, specs, strict=True))
+    return Clip.paired_by_time(name, (visible, thermal))
+
+
+def _open_streams(specs: Specs) -> list[Stream | None]:
+    # Videos first: an image folder beside a video runs at that video's rate unless told otherwise.
+    streams: list[Stream | None] = [None, None]
+    fps = DEFAULT_FPS
+    for role, spec in sorted(zip(Role, specs, strict=True), key=lambda item: _holds_images(item[1])):
+        if spec is not None:
+            streams[role] = stream = _open_stream(spec, role, fps)
+            fps = stream.fps if isinstance(stream, VideoStream) else fps
+    return streams
+
+
+def _holds_images(spec: SourceSpec | None) -> bool:
+    return spec is not None and (Path(spec.address).is_dir() or Path(spec.address).suffix.lower() in IMAGE_SUFFIXES)
+
+
+def _open_stream(spec: SourceSpec, role: Role, fps: float) -> Stream:
+    if spec.kind == "demo":
+        return DemoStream(spec.target.lower(), role)
+    path = Path(spec.address)
+    if "://" in spec.address:
+        raise UserError(f"{spec.name} cannot be opened: network cameras are reached by rtsp:// or rtsps://.")
+    if not path.exists():
+        raise UserError(f"{spec.name} does not exist.")
+    if path.is_file() and not path.stat().st_size:
+        raise UserError(f"{path} is empty.")
+    return ImageStream(path, role, spec.fps or fps) if _holds_images(spec) else VideoStream(path, role)
+
+
+def _describe_demo(clip: Clip, specs: Specs) -> None:
+    scene = demo_scene()
+    clip.name = "Demo"
+    clip.events = tuple(Event(event.name, event.start_s, event.end_s) for event in scene.events)
+    clip.calibrations = [(0, scene.calibration)]
+    visible = specs[Role.VISIBLE]
+    if visible and _is_upright(visible):
+        clip.first_box = int(np.argmax(clip.timeline.frames[:, Role.VISIBLE] == 0)), scene.truth(0)

@@ -1,0 +1,59 @@
+"""The entry point: finds the subcommand, and turns any failure into one line."""
+
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+_COMMANDS = ("view", "track", "record", "cameras", "calibrate", "evaluate")
+_INTERRUPTED = 130
+
+
+class _LazyGroup(click.Group):
+    """Imports only the subcommand that runs, so `track` never loads Qt."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"app.cli.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="duotrack")
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Follow a target through a visible and a thermal camera at once. With no command, opens the window."""
+    if context.invoked_subcommand is None:
+        from app.gui.application import run_window
+
+        run_window()
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run one command line and return its exit code."""
+    # OpenCV prints its own complaints about input that is reported properly here.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    try:
+        return cli.main(arguments, prog_name="duotrack", standalone_mode=False) or 0
+    except click.Abort:
+        return _INTERRUPTED
+    except Exception as error:
+        from app.messages import explain
+
+        usage = isinstance(error, click.ClickException)
+        click.echo(f"duotrack: {explain(error)}", err=True)
+        if os.environ.get("DUOTRACK_DEBUG"):
+            raise
+        return 2 if usage else 1
+
+
+def main() -> None:
+    sys.exit(run())

@@ -1,0 +1,60 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+from pydantic import ValidationError
+
+from app.capture.spec import SourceSpec, Specs
+from app.errors import UserError
+from calibration import Calibration, load_calibration
+from tracker_core import DEFAULT_TRACKER, TRACKERS
+
+Command = Callable[..., None]
+
+_PER_CAMERA = {
+    "flip": "none, horizontal or vertical.",
+    "rotation": "0, 90, 180 or 270 degrees clockwise.",
+    "fps": "Frame rate of image folders (25 unless given) or USB cameras.",
+    "size": "Frame size to ask of USB cameras, such as 1280x720.",
+    "deinterlace": "yes for an analog grabber.",
+}
+
+tracker_option = click.option(
+    "--tracker", type=click.Choice(list(TRACKERS)), default=DEFAULT_TRACKER, show_default=True
+)
+
+
+def _load(_context: click.Context, _parameter: click.Parameter, path: Path | None) -> Calibration | None:
+    return load_calibration(path) if path else None
+
+
+def input_options(command: Command) -> Command:
+    """Adds `inputs`, `calibration`, and the keywords that `camera_settings` takes."""
+    for name, text in reversed(_PER_CAMERA.items()):
+        command = click.option(f"--{name}", metavar="V[,T]", help=f"{text} One value, or one per camera.")(command)
+    command = click.option("--offset", type=float, default=0.0, help="Seconds added to the thermal timestamps.")(
+        command
+    )
+    command = click.option("--calibration", type=click.Path(path_type=Path), callback=_load, help="A rig's file.")(
+        command
+    )
+    return click.argument("inputs", metavar="INPUT", nargs=-1, required=True)(command)
+
+
+def camera_settings(offset: float, **options: str | None) -> Specs:
+    fields: tuple[dict[str, Any], dict[str, Any]] = ({}, {"offset_s": offset})
+    for name, text in options.items():
+        values = (text or "").lower().split(",")
+        if len(values) > 2:
+            raise UserError(f"--{name} takes one value, or two for the visible and the thermal camera.")
+        for camera, value in zip(fields, map(str.strip, values * 2), strict=False):
+            if value:
+                camera[name] = value.split("x") if name == "size" else int(value) if value.isdecimal() else value
+    try:
+        return SourceSpec(address="", **fields[0]), SourceSpec(address="", **fields[1])
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise UserError(f"--{str(problem['loc'][0]).removesuffix('_s')}: {problem['msg']}.") from None

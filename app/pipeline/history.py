@@ -1,0 +1,69 @@
+"""A target's past results, for plotting and for seeking back."""
+
+import threading
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracker_core import Box, CameraStatus, State, TrackResult
+
+CAPACITY = 1 << 17  # Over an hour at 30 fps, in 10 MB. When full, the oldest quarter goes.
+
+_STATES, _STATUSES = list(State), list(CameraStatus)
+FAULT_CODES = [code for code, status in enumerate(_STATUSES) if status.is_fault]
+_ROW = np.dtype(
+    [
+        ("time_s", "f8"),
+        ("box", "f8", 4),
+        ("weights", "f8", 2),
+        ("confidence", "f8"),
+        ("state", "u1"),
+        ("cameras", "u1", 2),
+    ]
+)
+
+
+class History:
+    """In frame order, with gaps allowed. One thread writes while others read."""
+
+    def __init__(self, capacity: int = CAPACITY) -> None:
+        self._rows = np.zeros(capacity, _ROW)
+        self._indices = np.zeros(capacity, np.int64)
+        self._count = 0
+        self._lock = threading.Lock()
+
+    def add(self, index: int, time_s: float, result: TrackResult) -> None:
+        """Results from this frame on, if there are any, are replaced."""
+        cameras = [_STATUSES.index(status) for status in result.cameras]
+        row = (time_s, tuple(result.box), result.weights, result.confidence, _STATES.index(result.state), cameras)
+        with self._lock:
+            at = self._place(index)
+            if at == len(self._rows):
+                dropped = at // 4
+                at -= dropped
+                self._rows[:at], self._indices[:at] = self._rows[dropped:], self._indices[dropped:]
+            self._rows[at], self._indices[at] = row, index
+            self._count = at + 1
+
+    def _place(self, index: int) -> int:
+        return int(np.searchsorted(self._indices[: self._count], index))
+
+    def at(self, index: int) -> TrackResult | None:
+        with self._lock:
+            at = self._place(index)
+            if at == self._count or self._indices[at] != index:
+                return None
+            _, box, weights, confidence, state, cameras = self._rows[at].item()
+            statuses = _STATUSES[cameras[0]], _STATUSES[cameras[1]]
+            return TrackResult(Box(*box.tolist()), tuple(weights.tolist()), confidence, _STATES[state], statuses)
+
+    def indices(self) -> list[int]:
+        with self._lock:
+            return [*self._indices[: self._count].tolist()]
+
+    def between(self, start_s: float, end_s: float) -> NDArray[np.void]:
+        """A copy of the rows in this stretch, with the fields of `_ROW`."""
+        with self._lock:
+            rows = self._rows[: self._count]
+            first, last = np.searchsorted(rows["time_s"], (start_s, end_s))
+            return rows[first:last].copy()

@@ -1,0 +1,51 @@
+"""Following live cameras: always the newest pair, counting those skipped."""
+
+import math
+
+from app.capture.frames import Pair
+from app.capture.rig import LiveRig
+from app.pipeline.engine import Step, TrackerChoice
+from app.pipeline.session import Session
+from app.storage.recorder import Recorder
+from calibration import Calibration
+from tracker_core import Box
+
+_MAX_CATCH_UP = 60  # Pairs, spread over the wait: a tracker slower than the cameras would otherwise never arrive.
+
+
+class LiveSession(Session):
+    skipped = 0
+    recorder: Recorder | None = None  # Given the results and changes of calibration while it is set.
+    _seen = -1
+
+    @property
+    def rig(self) -> LiveRig:
+        assert isinstance(self.engine.source, LiveRig)
+        return self.engine.source
+
+    def set_calibration(self, calibration: Calibration | None) -> None:
+        super().set_calibration(calibration)
+        if recorder := self.recorder:
+            recorder.set_calibration(calibration)
+
+    def _start_target(self, number: int, box: Box, pair: Pair, choice: TrackerChoice) -> None:
+        later = self.rig.pairs_after(pair.index)
+        stride = max(math.ceil(len(later) / _MAX_CATCH_UP), 1)
+        for step in self.engine.start(number, box, pair, choice, later[::-stride][::-1]):
+            self._record(step)
+            self._seen = max(self._seen, step.pair.index)
+
+    def _idle_s(self) -> float:
+        return 0
+
+    def _advance(self) -> None:
+        if pair := self.rig.wait_for_pair(self._seen, 0.05):
+            self.skipped += pair.index - self._seen - 1
+            self._seen = pair.index
+            step = self.engine.step(pair)
+            self._publish(step)
+            self._record(step)
+
+    def _record(self, step: Step) -> None:
+        if recorder := self.recorder:
+            recorder.add_results(step.pair, step.results)
