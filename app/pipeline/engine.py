@@ -36,7 +36,7 @@ class Target:
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """Results travel with the pair they came from. Boxes are in visible pixels, or thermal ones with no visible camera."""
+    """Results travel with their pair. Boxes are in visible pixels, or thermal ones with no visible camera."""
 
     pair: Pair
     alignment: Alignment

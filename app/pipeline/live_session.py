@@ -23,6 +23,17 @@ class LiveSession(Session):
         assert isinstance(self.engine.source, LiveRig)
         return self.engine.source
 
+    def attach(self, recorder: Recorder) -> None:
+        """Start logging results to `recorder`, beginning with those of the seconds before it was started."""
+
+        def attach() -> None:
+            self.recorder = recorder
+            for pair in self.rig.pairs_after(-1):
+                past = {number: target.history.at(pair.index) for number, target in self.engine.targets.items()}
+                recorder.add_results(pair, {number: result for number, result in past.items() if result})
+
+        self._submit(attach)
+
     def set_calibration(self, calibration: Calibration | None) -> None:
         super().set_calibration(calibration)
         if recorder := self.recorder:

@@ -1,0 +1,52 @@
+"""Starting and ending the window's process."""
+
+import logging
+import os
+import signal
+import sys
+from types import TracebackType
+from typing import NoReturn
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from app.capture.inputs import Source
+from app.errors import UserError
+from app.gui.main_window import MainWindow
+from app.gui.theme import apply_theme
+from app.messages import explain
+from calibration import Calibration
+from tracker_core import DEFAULT_TRACKER
+
+
+def run_window(
+    source: Source | None = None, calibration: Calibration | None = None, tracker: str = DEFAULT_TRACKER
+) -> NoReturn:
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise UserError("There is no display to open a window on. `duotrack track` needs none.")
+    application = QApplication(["duotrack"])
+    apply_theme(application)
+    window = MainWindow(tracker)
+
+    def show_failure(_kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
+        """Whatever an action raises ends up here, and so in the banner."""
+        if isinstance(error, Exception):
+            window.banner.warn(explain(error))
+        if not isinstance(error, UserError):
+            logging.getLogger(__name__).error("An action failed", exc_info=error)
+
+    def quit_now(*_: object) -> None:
+        window.close()
+        application.exit()
+
+    sys.excepthook = show_failure
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QTimer.singleShot(0, quit_now))
+    window.show()
+    QTimer.singleShot(0, lambda: window.opener.open(source, calibration) if source else window.opener.resume())
+    code = application.exec()
+    window.close()
+    logging.shutdown()
+    # Every file is closed by now. A thread may still be inside a camera driver or the compiler, where it cannot be
+    # stopped, and the interpreter's own shutdown would wait for it or crash under it.
+    os._exit(code)

@@ -1,0 +1,62 @@
+"""The bottom line: what the tracker is doing, and how live capture is keeping up."""
+
+from collections import deque
+from statistics import median
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QSizePolicy, QStatusBar
+
+from app.capture.camera import now_s
+from app.gui import theme
+from app.gui.controller import Controller
+from app.gui.widgets import plain_label
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self.activity, self.capture = plain_label(colour=theme.MUTED), plain_label(colour=theme.MUTED)
+        self.activity.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.latencies_s: deque[float] = deque(maxlen=30)  # From a frame's arrival to its box on screen.
+        self._skews_s: deque[float] = deque(maxlen=30)
+        self._measured = -1
+        self.setContentsMargins(8, 0, 8, 0)
+        self.setSizeGripEnabled(False)
+        self.addWidget(self.activity, 1)
+        self.addPermanentWidget(self.capture)
+        timer = QTimer(self, interval=250)
+        timer.timeout.connect(self._refresh)
+        timer.start()
+
+    def note_paint(self) -> None:
+        step = self._controller.step
+        if step and step.pair.index != self._measured:
+            self._measured = step.pair.index
+            if arrivals := [frame.arrived_s for frame in step.pair.frames if frame and frame.arrived_s]:
+                self.latencies_s.append(now_s() - min(arrivals))
+            if step.pair.skew_s is not None:
+                self._skews_s.append(abs(step.pair.skew_s))
+
+    def _refresh(self) -> None:
+        session, step, live = self._controller.session, self._controller.step, self._controller.live
+        result = step.results.get(self._controller.selected) if step else None
+        if session and session.busy:
+            self.activity.setText(session.busy)
+        elif result:
+            self.activity.setText(
+                f"{result.state.title()}  ·  confidence {result.confidence:.0%}  ·  drag a new box at any time"
+            )
+        else:
+            self.activity.setText(
+                "Drag a box around the target in either view. Scroll to zoom; drag with the right button to pan."
+            )
+        parts = []
+        if live:
+            parts += [status.detail for status in live.rig.statuses.values() if status.fps and status.detail]
+            timings = (("skew", self._skews_s), ("latency", self.latencies_s))
+            parts += [f"{name} {1000 * median(values):.0f} ms" for name, values in timings if values]
+            parts.append(f"{live.skipped} skipped")
+        elif (replay := self._controller.replay) and replay.clip.damaged:
+            parts.append(f"{len(replay.clip.damaged)} unreadable frames")
+        self.capture.setText("  ·  ".join(parts))
