@@ -18,7 +18,7 @@ def _motion(frames: list[Frame], grid: NDArray[np.float64]) -> NDArray[np.float6
     small = np.array([cv2.resize(frame.image, (64, 48), interpolation=cv2.INTER_AREA) for frame in frames], np.float32)
     change = np.diff(small.reshape(len(frames), -1), axis=0).std(axis=1)  # A change of exposure alone is no motion.
     times = np.array([frame.time_s for frame in frames])
-    return np.interp(grid, (times[1:] + times[:-1]) / 2, change)
+    return np.asarray(np.interp(grid, (times[1:] + times[:-1]) / 2, change))
 
 
 def thermal_delay_s(pairs: Sequence[Pair]) -> float:

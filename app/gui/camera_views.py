@@ -28,6 +28,7 @@ class CameraViews(QWidget):
         self._panels = [QWidget() for _ in Role]
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(16)
         for role, view, detail, panel in zip(Role, self.views, self._details, self._panels, strict=True):
             heading = QHBoxLayout()
             heading.addWidget(plain_label(f"●  {role.label.title()}", colour=theme.CAMERA_COLOURS[role]), 1)

@@ -1,0 +1,17 @@
+@echo off
+rem Double-click to set duotrack up, the first time, and open it. Needs Python 3.11 or later from python.org.
+setlocal
+set "venv=%~dp0.venv"
+fc /b "%~dp0pyproject.toml" "%venv%\installed.toml" >nul 2>&1 && goto start
+echo Installing duotrack. This takes a few minutes, once.
+if not exist "%venv%\Scripts\python.exe" py -3 -m venv "%venv%" || python -m venv "%venv%" || goto failed
+"%venv%\Scripts\python.exe" -m pip install --quiet --editable "%~dp0." || goto failed
+"%venv%\Scripts\python.exe" -c "import tracker_core; tracker_core.warm_up()" || goto failed
+copy /y "%~dp0pyproject.toml" "%venv%\installed.toml" >nul
+:start
+"%venv%\Scripts\duotrack.exe" %*
+exit /b %errorlevel%
+:failed
+echo Setting up failed. duotrack needs Python 3.11 or later, and an internet connection the first time.
+pause
+exit /b 1
