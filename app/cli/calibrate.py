@@ -10,6 +10,7 @@ import numpy as np
 from app.capture.clip import Clip
 from app.capture.frames import Image, Pair, Role
 from app.capture.inputs import Source, open_input
+from app.cli.options import camera_settings, input_options
 from app.errors import UserError
 from app.storage.points import read_points
 from calibration import Calibration, CalibrationError, PointPair, save_calibration
@@ -26,7 +27,7 @@ Matcher = Callable[[Image, Image, Calibration | None], tuple[PointPair, ...]]
 
 
 @click.command("calibrate")
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@input_options
 @click.option("-o", "--output", type=_FILE, required=True, help="The calibration file to write.")
 @click.option("--points", type=_FILE, help="Matched points as CSV: visible_x,visible_y,thermal_x,thermal_y.")
 @click.option("--auto", is_flag=True, help="Match the scene itself, starting from --points if given.")
@@ -39,6 +40,8 @@ Matcher = Callable[[Image, Image, Calibration | None], tuple[PointPair, ...]]
 @click.option("--overwrite", is_flag=True, help="Replace the output file if it exists.")
 def command(
     inputs: tuple[str, ...],
+    calibration: Calibration | None,
+    offset: float,
     output: Path,
     points: Path | None,
     auto: bool,
@@ -47,10 +50,11 @@ def command(
     model: Model | None,
     accept_poor: bool,
     overwrite: bool,
+    **cameras: str | None,
 ) -> None:
     """Align the thermal camera with the visible one.
 
-    INPUT is VISIBLE THERMAL, or one folder.
+    INPUT is VISIBLE THERMAL, or one folder. With --calibration, matching starts from that file.
     """
     if bool(board_text) == bool(points or auto):
         raise click.UsageError("Choose one way to match: --points FILE, --auto or --board KIND:WxH.")
@@ -58,7 +62,7 @@ def command(
         raise UserError(f"{output} exists: choose another name, or add --overwrite.")
     board = Board.parse(board_text) if board_text else None
     pairs = read_points(points) if points else ()
-    with open_input(inputs) as source:
+    with open_input(inputs, camera_settings(offset, **cameras)) as source:
         if not all(map(source.has, Role)):
             raise UserError("Aligning needs both cameras: give VISIBLE THERMAL.")
         if not isinstance(source, Clip):
@@ -66,12 +70,13 @@ def command(
         visible, thermal = source.geometries
         if visible is None or thermal is None:
             raise UserError("Aligning needs a picture from both cameras.")
+        guess = calibration and calibration.adapted(visible, thermal)
         if board:
-            views = _matches(source, frames, lambda seen, felt, guess: match_board(seen, felt, board, guess), None)
+            views = _matches(source, frames, lambda seen, felt, guess: match_board(seen, felt, board, guess), guess)
             # A board that moves is at several distances, so its views are pooled only on request.
             pairs = sum(views, ()) if frames else next(views)
         elif auto:
-            guess = fit_calibration(pairs, visible, thermal).calibration if pairs else None
+            guess = fit_calibration(pairs, visible, thermal).calibration if pairs else guess
             pairs = sum(_matches(source, frames, match_scene, guess), ())
 
     fit = fit_calibration(pairs, visible, thermal, model)

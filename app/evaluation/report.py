@@ -10,7 +10,7 @@ import numpy as np
 from app.evaluation import plots
 from app.evaluation.dataset import Case, Dataset
 from app.evaluation.standings import Standing, problems
-from app.storage.files import write_atomically
+from calibration.file import write_atomically
 from tracker_core.metrics import Floats, Score, overlaps
 
 _TIMELINE_POINTS = 300

@@ -12,8 +12,8 @@ from app.errors import UserError
 from app.evaluation.dataset import Case, Dataset
 from app.evaluation.entrants import Entrant
 from app.storage.datasets import VTUAV_LABEL_STEP, Layout
-from app.storage.files import write_atomically
 from app.storage.labels import Boxes, format_boxes, read_boxes
+from calibration.file import write_atomically
 
 
 class Trace(BaseModel):

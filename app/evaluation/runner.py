@@ -11,6 +11,7 @@ from app.evaluation.dataset import Case, Dataset
 from app.evaluation.entrants import Entrant
 from app.evaluation.results import Results, ResultSlot, Trace
 from app.evaluation.worker import Control, prepare, run_case
+from app.messages import explain
 from app.storage.datasets import Layout
 
 Progress = Callable[[int, int], None]  # Frames done, and frames to do.
@@ -71,8 +72,8 @@ def _run(pending: list[_Job], workers: int, progress: Progress) -> None:
         while running:
             for future in wait(running, timeout=0.2).done:
                 job = running.pop(future)
-                if error := future.exception():
-                    job.results.failed[job.case.name] = " ".join(str(error).split()) or type(error).__name__
+                if isinstance(error := future.exception(), Exception):
+                    job.results.failed[job.case.name] = explain(error)
                 else:
                     job.finish(future.result())
             progress(min(control.frames_done.value, total) if running else total, total)

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from app.errors import UserError
-from app.storage.files import write_atomically
 from app.storage.tables import read_rows, to_number
 from calibration import PointPair
+from calibration.file import write_atomically
 
 COLUMNS = ("visible_x", "visible_y", "thermal_x", "thermal_y")
 

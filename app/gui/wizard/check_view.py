@@ -27,7 +27,7 @@ class CheckView(ZoomView):
         for index, (pair, state, residual) in enumerate(
             zip(self._editor.pairs, fit.states, fit.residuals, strict=True)
         ):
-            start, colour = self.to_widget(pair.visible), STATE_COLOURS[state]
+            start, colour = self.position_of(pair.visible), STATE_COLOURS[state]
             if state in (PointState.USED, PointState.WRONG) and np.isfinite(residual).all():
                 reach = QPointF(*residual) * self.scale * (_ARROW_GAIN if state is PointState.USED else 1)
                 marks.draw_arrow(painter, QLineF(start, start + reach), colour)

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QMessageBox, QPushButton, QT
 
 from app.errors import UserError
 from app.gui import theme
+from app.gui.widgets import plain_label
 from app.gui.wizard.editor import PointEditor
 from app.gui.wizard.frame_bar import FrameBar, WizardFrames
-from app.gui.wizard.panel import FitPanel, plain_label
+from app.gui.wizard.panel import FitPanel
 from app.gui.wizard.pictures import Pictures
 from app.gui.wizard.save_bar import SaveBar
 from app.gui.wizard.tools import PointTools
@@ -69,7 +70,7 @@ class AlignmentWizard(QDialog):
             self.steps.addTab(f"{number}   {title}")
         self.steps.setStyleSheet(_STEP_STYLE)
         self.steps.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.guidance, self.message = plain_label(muted=True), plain_label()
+        self.guidance, self.message = plain_label(colour=theme.MUTED, wrap=True), plain_label(wrap=True)
         self.cancel, self.back, self.next = (
             QPushButton(text, autoDefault=False) for text in ("Cancel", "Back", "Next")
         )

@@ -6,28 +6,11 @@ import cv2
 import numpy as np
 
 from app.capture.frames import Image
-
-_EDGE_COLOUR = 60, 200, 255
-_EDGE_SIDE = 960  # Edges are found at no more than this width, so that their lines stay thick enough to see.
+from app.pipeline.display import with_edges
 
 
 def _blend(visible: Image, thermal: Image) -> Image:
     return cv2.addWeighted(visible, 0.55, cv2.applyColorMap(thermal, cv2.COLORMAP_INFERNO), 0.55, 0)
-
-
-def _edges(visible: Image, thermal: Image) -> Image:
-    shrink = min(1, _EDGE_SIDE / max(thermal.shape))
-    smooth = cv2.GaussianBlur(
-        cv2.resize(thermal, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA), (0, 0), 1.2
-    )
-    dx, dy = cv2.spatialGradient(smooth)
-    strong = max(float(np.percentile(np.abs(dx[::2, ::2]) + np.abs(dy[::2, ::2]), 88)), 8)
-    lines = cv2.resize(
-        cv2.Canny(dx, dy, strong / 2, strong), thermal.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT
-    )
-    picture = visible.copy()
-    picture[lines > 0] = _EDGE_COLOUR
-    return picture
 
 
 def _checkerboard(visible: Image, thermal: Image) -> Image:
@@ -36,7 +19,11 @@ def _checkerboard(visible: Image, thermal: Image) -> Image:
     return cv2.copyTo(cv2.cvtColor(thermal, cv2.COLOR_GRAY2BGR), squares, visible.copy())
 
 
-OVERLAYS: dict[str, Callable[[Image, Image], Image]] = {"Edges": _edges, "Blend": _blend, "Checkerboard": _checkerboard}
+OVERLAYS: dict[str, Callable[[Image, Image], Image]] = {
+    "Edges": with_edges,
+    "Blend": _blend,
+    "Checkerboard": _checkerboard,
+}
 
 
 def overlay(kind: str, visible: Image, thermal: Image) -> Image:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from app.gui import theme
+from app.gui.widgets import plain_label
 from app.gui.wizard.editor import PointEditor
 from calibration.fitting import POINTS_NEEDED, PointState
 from calibration.verdict import POINTS_TO_TRUST
@@ -20,22 +21,16 @@ STATE_COLOURS = {
 _QUALITY_COLOURS = {"good": theme.GOOD, "fair": theme.WARNING, "poor": theme.DANGER}
 
 
-def plain_label(text: str = "", *, muted: bool = False) -> QLabel:
-    label = QLabel(text, wordWrap=True, textFormat=Qt.TextFormat.PlainText)
-    label.setProperty("muted", muted)
-    return label
-
-
 class FitPanel(QWidget):
     pair_chosen = Signal(int)
 
     def __init__(self, editor: PointEditor) -> None:
         super().__init__()
         self._editor = editor
-        self.quality, self.finding = plain_label(), plain_label()
+        self.quality, self.finding = plain_label(wrap=True), plain_label(wrap=True)
         self.finding.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.finding.setMinimumHeight(5 * self.fontMetrics().lineSpacing())
-        self._error, self._coverage, self._shape = QLabel(), QLabel(), plain_label(muted=True)
+        self._error, self._coverage, self._shape = QLabel(), QLabel(), plain_label(colour=theme.MUTED, wrap=True)
         self._error.setToolTip("How far each point lands from its partner when the fit is made without it")
         self._coverage.setToolTip("The share of what both cameras see that lies within the points")
         self.model = QComboBox()

@@ -13,7 +13,7 @@ from app.gui.wizard.point_view import PointView
 from calibration import Aligner, Calibration, CameraGeometry, PointPair
 from calibration.structure import resized, stretched, to_grey
 
-_OVERLAY_SIDE = 1920
+_OVERLAY_SIDE = 1280
 
 
 class Pictures(QWidget):

@@ -26,7 +26,7 @@ class PointView(ZoomView):
         self._editor = editor
         self._examined: Spot | None = None  # What the loupe shows.
         self._other_hover: Spot | None = None
-        self._drag: tuple[int | None, QPointF, object] | None = None  # The pair, where it was gripped, the gesture.
+        self._grip: tuple[int | None, QPointF, object] | None = None  # The pair, where it was gripped, the gesture.
         editor.changed.connect(self.update)
 
     def follow(self, spot: Spot | None) -> None:
@@ -53,7 +53,9 @@ class PointView(ZoomView):
         editor = self._editor
         shown = [index for index, pair in enumerate(editor.pairs) if editor.is_on_show(pair)]
         choices = [None] if editor.pending else shown  # A pair can be finished right beside an older point.
-        distances = {i: QLineF(position, self.to_widget(spot)).length() for i in choices if (spot := self._own_spot(i))}
+        distances = {
+            i: QLineF(position, self.position_of(spot)).length() for i in choices if (spot := self._own_spot(i))
+        }
         return sorted((i for i in distances if distances[i] <= marks.MARK_RADIUS + 2), key=distances.__getitem__)
 
     def clicked(self, spot: Spot) -> None:
@@ -64,14 +66,14 @@ class PointView(ZoomView):
         grips = self._grips(event.position()) if self.editable and event.button() is Qt.MouseButton.LeftButton else []
         if grips and (spot := self._own_spot(grips[0])):
             self._editor.select(grips[0])
-            self._drag = grips[0], self.to_widget(spot) - event.position(), object()
+            self._grip = grips[0], self.position_of(spot) - event.position(), object()
             self._examine(spot)
         else:
             super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._drag:
-            index, grip, gesture = self._drag
+        if self._grip:
+            index, grip, gesture = self._grip
             if index == self._editor.selected:  # Unless a key has deleted or undone it in the meantime.
                 self._editor.move(index, self.role, self.to_picture(event.position() + grip), gesture)
                 self._examine(self._own_spot(index))
@@ -85,7 +87,7 @@ class PointView(ZoomView):
             )
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._drag = None
+        self._grip = None
         super().mouseReleaseEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -110,7 +112,7 @@ class PointView(ZoomView):
 
     def paint_over(self, painter: QPainter) -> None:
         editor = self._editor
-        centres = {index: self.to_widget(spot_of(pair, self.role)) for index, pair in enumerate(editor.pairs)}
+        centres = {index: self.position_of(spot_of(pair, self.role)) for index, pair in enumerate(editor.pairs)}
         in_view = {index: centre for index, centre in centres.items() if self.rect().contains(centre.toPoint())}
         for index, centre in in_view.items():
             pair, colour = editor.pairs[index], STATE_COLOURS[editor.state_of(index)]
@@ -121,11 +123,11 @@ class PointView(ZoomView):
         if not self.editable:
             return
         if pending := self._own_spot(None):
-            marks.draw_point(painter, self.to_widget(pending), len(editor.pairs) + 1, theme.WARNING, selected=True)
+            marks.draw_point(painter, self.position_of(pending), len(editor.pairs) + 1, theme.WARNING, selected=True)
         if prediction := self.prediction:
-            marks.draw_prediction(painter, self.to_widget(prediction))
+            marks.draw_prediction(painter, self.position_of(prediction))
         if self.frame is not None and (spot := self._examined or prediction):
-            side, near = marks.LOUPE_SIDE, self.to_widget(spot)
+            side, near = marks.LOUPE_SIDE, self.position_of(spot)
             in_the_way = near.x() > self.width() - side - 40 and near.y() < side + 40
             corner = QPointF(self.width() - side - 8, self.height() - side - 8 if in_the_way else 8)
             # About four times the picture's own magnification, and never so close that it shows only a few pixels.

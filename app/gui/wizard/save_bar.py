@@ -6,8 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QLineEdit, QVBoxLayout, QWidget
 
 from app.errors import UserError
+from app.gui import theme
+from app.gui.widgets import plain_label
 from app.gui.wizard.editor import PointEditor
-from app.gui.wizard.panel import plain_label
 from app.storage.calibrations import MAX_NAME_LENGTH, path_for
 from calibration.verdict import ONE_DISTANCE
 
@@ -22,7 +23,7 @@ class SaveBar(QWidget):
         self.name = QLineEdit(name or next(fresh), maxLength=MAX_NAME_LENGTH)
         self.anyway = QCheckBox("Save it anyway, marked as poor")
         self.can_save = self.replaces = False
-        self._note = plain_label(muted=True)
+        self._note = plain_label(colour=theme.MUTED, wrap=True)
         row = QHBoxLayout()
         row.addWidget(QLabel("Name"))
         row.addWidget(self.name, stretch=1)

@@ -51,6 +51,12 @@ def test_auto_skips_a_frame_that_it_is_unsure_of(calibrate, tmp_path):
     assert {pair.frame for pair in load_calibration(tmp_path / "rig.json").points} == {1}
 
 
+def test_a_calibration_made_on_turned_frames_serves_upright_ones(calibrate, tmp_path):
+    calibrate(*DEMO, "--auto", "--frame", "0", "--rotation", "90")
+    upright = load_calibration(tmp_path / "rig.json").adapted(RIG.visible, RIG.thermal)
+    assert np.linalg.norm(upright.to_visible(FELT) - SEEN, axis=1).mean() < 1
+
+
 def test_a_poor_fit_is_saved_only_on_request(calibrate, tmp_path):
     bunched = RIG.to_visible(FELT / 9 + 99), FELT / 9 + 99
     assert "bunched" in calibrate(*DEMO, points=bunched, code=1)

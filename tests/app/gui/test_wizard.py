@@ -54,7 +54,7 @@ def open_wizard(qtbot):
 
 
 def click(qtbot, view, spot):
-    qtbot.mouseClick(view, LEFT, pos=view.to_widget(tuple(spot)).toPoint())
+    qtbot.mouseClick(view, LEFT, pos=view.position_of(tuple(spot)).toPoint())
 
 
 def press(qtbot, wizard, action):
@@ -85,8 +85,8 @@ def test_the_whole_wizard_by_mouse_gives_a_calibration_that_tracks(qtbot, open_w
         assert thermal.prediction == (pytest.approx(tuple(felt), abs=6) if number > 1 else None)
         click(qtbot, thermal, felt + (0, 40) * np.array(number == 7))
     assert wizard.panel.table.topLevelItem(7).text(3) == "wrong"
-    qtbot.mousePress(thermal, LEFT, pos=thermal.to_widget(wizard.editor.pairs[7].thermal).toPoint())
-    qtbot.mouseMove(thermal, thermal.to_widget(tuple(FELT[7])).toPoint())
+    qtbot.mousePress(thermal, LEFT, pos=thermal.position_of(wizard.editor.pairs[7].thermal).toPoint())
+    qtbot.mouseMove(thermal, thermal.position_of(tuple(FELT[7])).toPoint())
     qtbot.mouseRelease(thermal, LEFT)
     qtbot.waitUntil(lambda: set(wizard.editor.fit.states) == {"used"})
 
@@ -131,7 +131,7 @@ def test_points_are_nudged_switched_off_deleted_and_brought_back(qtbot, open_wiz
 def test_zooming_keeps_the_spot_under_the_pointer_and_places_between_pixels(qtbot, open_wizard):
     wizard = open_wizard(WITH_POINTS)
     view = wizard.pictures.views[1]
-    position = QPointF(view.to_widget((120, 140)).toPoint())
+    position = QPointF(view.position_of((120, 140)).toPoint())
     spot, scale = view.to_picture(position), view.scale
     buttons, keys = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
     wheel = QWheelEvent(
