@@ -1,6 +1,6 @@
 """Align and track, one pair at a time. No threads: the window's session and the command line both drive this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -59,14 +59,14 @@ class Engine:
         has_both = all(map(self.source.has, Role))
         return self._align(self.calibration_at(pair.index), self.source.geometries_of(pair), has_both)
 
-    def start(self, number: int, box: Box, pair: Pair, choice: TrackerChoice, later: Sequence[Pair] = ()) -> list[Step]:
+    def start(self, number: int, box: Box, pair: Pair, choice: TrackerChoice, later: Iterable[Pair] = ()) -> list[Step]:
         """Start or restart a target, replacing its results from `pair` on, and take it alone through `later`.
 
         Returns its results so far. A box that is refused changes nothing.
         """
         if number not in self.targets and len(self.targets) >= MAX_TARGETS:
             raise UserError(f"At most {MAX_TARGETS} targets can be tracked at once.")
-        others_are_ahead = bool(later) and any(other != number for other in self.targets)
+        others_are_ahead = not isinstance(self.source, Clip) and any(other != number for other in self.targets)
         kept = self._reader, self._scene
         tracker = choice.create()
         try:

@@ -1,7 +1,8 @@
 """Following live cameras: always the newest pair, counting those skipped."""
 
-import math
+from collections.abc import Iterator
 
+from app.capture.camera import now_s
 from app.capture.frames import Pair
 from app.capture.rig import LiveRig
 from app.pipeline.engine import Step, TrackerChoice
@@ -10,7 +11,7 @@ from app.storage.recorder import Recorder
 from calibration import Calibration
 from tracker_core import Box
 
-_MAX_CATCH_UP = 60  # Pairs, spread over the wait: a tracker slower than the cameras would otherwise never arrive.
+_CATCH_UP_SPEED = 2.0  # At least this many times real time, skipping pairs if the tracker is too slow for that.
 
 
 class LiveSession(Session):
@@ -40,11 +41,21 @@ class LiveSession(Session):
             recorder.set_calibration(calibration)
 
     def _start_target(self, number: int, box: Box, pair: Pair, choice: TrackerChoice) -> None:
-        later = self.rig.pairs_after(pair.index)
-        stride = max(math.ceil(len(later) / _MAX_CATCH_UP), 1)
-        for step in self.engine.start(number, box, pair, choice, later[::-stride][::-1]):
+        for step in self.engine.start(number, box, pair, choice, self._catching_up(pair)):
             self._record(step)
             self._seen = max(self._seen, step.pair.index)
+
+    def _catching_up(self, pair: Pair) -> Iterator[Pair]:
+        """The pairs from a held one up to the present, which moves on while they are being tracked."""
+        spent_s = 0.0
+        while not self._closed.is_set() and (later := self.rig.pairs_after(pair.index)):
+            due_s = pair.time_s + _CATCH_UP_SPEED * spent_s
+            pair = next((each for each in later if each.time_s >= due_s), later[-1])
+            began_s = now_s()
+            yield pair
+            spent_s = now_s() - began_s
+            if pair is later[-1]:
+                return
 
     def _idle_s(self) -> float:
         return 0

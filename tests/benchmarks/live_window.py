@@ -37,9 +37,8 @@ def measure(window, label):
     wait(SECONDS)
     median, worst = 1000 * np.percentile(latencies, (50, 99))
     skipped = window.controller.live.skipped - skipped
-    print(
-        f"{label}: {len(latencies) / SECONDS:.1f} fps shown, {skipped} skipped, median {median:.0f} ms, p99 {worst:.0f} ms"
-    )
+    fps = len(latencies) / SECONDS
+    print(f"{label}: {fps:.1f} fps shown, {skipped} skipped, median {median:.0f} ms, p99 {worst:.0f} ms")
 
 
 def main(tracker, folder):

@@ -14,12 +14,18 @@ def flat(level):
     return np.full((48, 64, 3), level, np.uint8)
 
 
+def bar(column):
+    image = flat(20)
+    image[:, column] = 240
+    return image
+
+
 @pytest.mark.parametrize("name", ["gap.mp4", "gap.mkv", "gap.ts", "even.avi", "even.h264"])
 def test_seeking_is_exact(tmp_path, name):
     stamps = [40 * n + 500 * (n > 30) for n in range(60)] if "gap" in name else None
-    with open_input([write_video(tmp_path / name, [flat(4 * n) for n in range(60)], stamps_ms=stamps)]) as clip:
+    with open_input([write_video(tmp_path / name, [bar(n) for n in range(60)], stamps_ms=stamps)]) as clip:
         in_order = [pair.images[0] for pair in clip]
-        assert [round(image.mean() / 4 + 0.2) for image in in_order] == list(range(60))
+        assert [image.mean(axis=(0, 2)).argmax() for image in in_order] == list(range(60))
         for index in (59, 0, 31, 30, 45, 13, 12, 11):
             assert np.array_equal(clip.pair(index).images[0], in_order[index])
 

@@ -83,14 +83,15 @@ def test_live_the_picture_holds_then_the_tracker_catches_up_and_records(qtbot, w
     until(qtbot, window, lambda step: step.results and step.pair.frames[0])
     step = window.controller.step
     assert is_near(step.results[1].box, truth(step.pair.frames[0].arrived_s))
-    assert len(window.controller.target.history.indices()) > 25
+    assert len(window.controller.target.history.indices()) > 5
+    assert window.controller.target.history.indices()[:2] == [held.index, held.index + 1]
     window.recording.toggle.trigger()
     folder = window.recording.recorder.folder
     thermal.fault = "silent"
     until(qtbot, window, lambda step: "Stalled" in window.cameras.views[1].notice and step.results)
     window.recording.toggle.trigger()
     until(qtbot, window, lambda _: str(folder) in window.banner.label.text())
-    assert len((folder / "track.csv").read_text().splitlines()) > 30
+    assert len((folder / "track.csv").read_text().splitlines()) > 10
 
 
 def test_unaligned_streams_lead_to_the_wizard(qtbot, window):
