@@ -104,7 +104,10 @@ class RtspCamera(Camera):
             self._groups.clear()
             return
         if packet.is_keyframe:
-            if self._format is None or (self._format.width, self._format.height) != (codec.width, codec.height):
+            # A new format starts a new file in a recording, as a camera whose clock was set back needs.
+            set_back = bool(self._groups) and self._milliseconds(packet.pts) <= self._groups[-1].packets[0].pts_ms
+            size = self._format and (self._format.width, self._format.height)
+            if self._format is None or set_back or size != (codec.width, codec.height):
                 self._format = StreamFormat(codec.name, codec.width, codec.height, codec.extradata)
             self._groups.append(PacketGroup(self._format))
         if self._groups:

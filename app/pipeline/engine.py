@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from threadpoolctl import threadpool_limits
+
 from app.capture.clip import Clip
 from app.capture.frames import Pair, Role
 from app.capture.inputs import Source
@@ -45,6 +47,8 @@ class Step:
 
 class Engine:
     def __init__(self, source: Source, calibration: Calibration | None = None) -> None:
+        # Trackers multiply small matrices, where BLAS threads only spin against the cameras and the window.
+        threadpool_limits(1, "blas")
         self.source = source
         self.calibration = calibration  # Overrides the source's own.
         self.targets: dict[int, Target] = {}  # Replaced, never changed in place, so other threads may read it.
