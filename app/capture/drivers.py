@@ -36,7 +36,7 @@ def find_cameras() -> list[FoundCamera]:
     kinds = {model.usb_id: kind for kind, model in MODELS.items()}
     found = []
     for device in enumerate_cameras(BACKEND):
-        kind = kinds.get((device.vid, device.pid), "usb")
+        kind = kinds.get((device.vid or 0, device.pid or 0), "usb")
         found.append(FoundCamera(f"{kind}:{device.index}", device.name, is_thermal=kind != "usb"))
     with suppress(CameraError):
         found += [FoundCamera(f"magnity:{address}", name, is_thermal=True) for name, address in magnity.discover()]

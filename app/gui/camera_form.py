@@ -13,7 +13,7 @@ from app.capture.spec import SourceSpec, redact
 from app.errors import UserError
 from app.gui import theme
 from app.gui.image_view import ImageView
-from app.gui.widgets import plain_label
+from app.gui.widgets import plain_label, rate_box
 from app.pipeline.display import ThermalDisplay
 
 
@@ -45,7 +45,7 @@ class CameraForm(QWidget):
         self._flip = _choice({"Not flipped": "none", "Mirrored": "horizontal", "Upside down": "vertical"})
         self._rotation = _choice({"Not turned": 0, "90° clockwise": 90, "180°": 180, "90° anticlockwise": 270})
         self._size = _choice(dict.fromkeys(("Usual size", "640x480", "720x480", "720x576", "1280x720", "1920x1080")))
-        self._fps = QDoubleSpinBox(specialValueText="Usual rate", suffix=" fps", maximum=240)
+        self._fps = rate_box(240)
         self._deinterlace = QCheckBox("Deinterlace")
         self._offset = QDoubleSpinBox(suffix=" s", minimum=-1, maximum=1, decimals=3, singleStep=0.01)
         self._offset.setToolTip(

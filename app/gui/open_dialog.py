@@ -11,7 +11,7 @@ from app.capture.frames import Role
 from app.capture.inputs import Source, open_input
 from app.capture.spec import NO_SOURCE, SourceSpec
 from app.gui import theme
-from app.gui.widgets import button, plain_label
+from app.gui.widgets import button, plain_label, rate_box
 from app.messages import explain
 from app.storage.settings import load_settings, update_settings
 
@@ -34,7 +34,7 @@ class OpenDialog(QDialog):
         self.setWindowTitle("Open videos or images")
         self.source: Source | None = None
         self.paths = [QLineEdit(placeholderText="A video, an image or a folder of images") for _ in Role]
-        self._rates = [QDoubleSpinBox(specialValueText="Usual rate", suffix=" fps", maximum=1000) for _ in Role]
+        self._rates = [rate_box(1000) for _ in Role]
         self._offset = QDoubleSpinBox(
             prefix="Thermal starts ", suffix=" s later", minimum=-3600, maximum=3600, decimals=3
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QHBoxLayout, QLabel, QPushButton, QToolButton, QWidget
 
 from app.gui import theme
 
@@ -36,6 +36,13 @@ def button(text: str, run: Callable[[], object]) -> QPushButton:
     made.setAutoDefault(False)
     made.clicked.connect(lambda: run())
     return made
+
+
+def rate_box(maximum: float) -> QDoubleSpinBox:
+    """A frame rate, where 0 leaves it to the source."""
+    box = QDoubleSpinBox(suffix=" fps", maximum=maximum)
+    box.setSpecialValueText("Usual rate")
+    return box
 
 
 class Banner(QFrame):
