@@ -25,9 +25,14 @@ class StatusBar(QStatusBar):
         self.setSizeGripEnabled(False)
         self.addWidget(self.activity, 1)
         self.addPermanentWidget(self.capture)
+        controller.opened.connect(self._reset)
         timer = QTimer(self, interval=250)
         timer.timeout.connect(self._refresh)
         timer.start()
+
+    def _reset(self) -> None:
+        self.latencies_s.clear()
+        self._skews_s.clear()
 
     def note_paint(self) -> None:
         step = self._controller.step

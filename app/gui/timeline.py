@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QToolButton, QVBoxLayout, QWidget
 
+from app.capture.frames import Role
 from app.gui import theme
 from app.gui.controller import Controller
 from app.gui.weight_plot import WeightPlot
@@ -30,6 +31,8 @@ class Timeline(QWidget):
         self.slider.valueChanged.connect(self._seek)
         self._position = plain_label(colour=theme.MUTED)
         self.caption = plain_label(colour=theme.MUTED)
+
+        self.plot.setToolTip("Blue: visible. Orange: thermal. A shaded stretch is where that camera was down.")
 
         self._transport = QWidget()
         transport = QHBoxLayout(self._transport)
@@ -82,6 +85,8 @@ class Timeline(QWidget):
         clip = self._controller.replay.clip if self._controller.replay else None
         self._transport.setVisible(clip is not None)
         self.plot.reset(float(clip.times[-1]) if clip else None, clip.events if clip else ())
+        assert self._controller.session
+        self.plot.show_cameras([self._controller.session.engine.source.has(role) for role in Role])
         self._move_slider(0, len(clip) if clip else 1)
 
     def _move_slider(self, index: int, count: int) -> None:
@@ -100,7 +105,7 @@ class Timeline(QWidget):
             return
         self._stale = False
         choice = target.choice if target else self._controller.choice
-        self.caption.setText(f"Camera weights  ·  {TRACKERS[choice.name].title} tracker  ·  shaded: camera down")
+        self.caption.setText(f"Weights  ·  {TRACKERS[choice.name].title} tracker")
         self.plot.show_history(target.history if target else None, step.pair.time_s)
         if replay:
             times = f"{clock_text(step.pair.time_s)} / {clock_text(replay.clip.times[-1])}"

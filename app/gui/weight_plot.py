@@ -55,6 +55,12 @@ class WeightPlot(pg.PlotWidget):  # type: ignore[misc]
             self.addItem(bar)
         self.show_history(None, 0.0)
 
+    def show_cameras(self, present: list[bool]) -> None:
+        """A camera that the rig never had is not a dead one."""
+        for curve, shade, shown in zip(self.curves, self.shades, present, strict=True):
+            curve.setVisible(shown)
+            shade.setVisible(shown)
+
     def show_history(self, history: History | None, time_s: float) -> None:
         if self._duration_s is not None and self._duration_s <= _WHOLE_CLIP_S:
             span = 0.0, max(self._duration_s, 0.1)
