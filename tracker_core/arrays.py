@@ -7,7 +7,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+f32 = np.float32
 Floats = NDArray[np.float32]
+Vector = NDArray[np.float64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Everything in fast-math but the promise of no NaN, which marks missing data here.

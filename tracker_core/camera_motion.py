@@ -8,13 +8,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker_core.arrays import Floats, kernel
+from tracker_core.arrays import Floats, Vector, f32, kernel
 
-Motion = NDArray[np.float64]  # (2, 3), from pixels of the earlier frame to pixels of the later one.
+Motion = Vector  # 3x3, from pixels of the earlier frame to pixels of the later one.
 
-STILL: Motion = np.eye(2, 3)
+STILL: Motion = np.eye(3)
 _MIN_MATCH, _GOOD_MATCH = 0.6, 0.85
-f32 = np.float32
 
 
 class Pyramid:
@@ -25,20 +24,20 @@ class Pyramid:
 
     @cached_property
     def fine(self) -> Floats:
-        return _detail(self._picture)
+        return detail(self._picture)
 
     @cached_property
     def middle(self) -> Floats:
-        return _detail(cv2.resize(self._picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        return detail(cv2.resize(self._picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
 
     @cached_property
     def coarse(self) -> Floats:
-        return _detail(cv2.resize(self._picture, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA))
+        return detail(cv2.resize(self._picture, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA))
 
 
-def _detail(picture: NDArray[Any]) -> Floats:
-    detail = cv2.blur(picture, (3, 3)) - cv2.blur(picture, (9, 9))
-    return np.multiply(detail, detail.size / (cv2.norm(detail, cv2.NORM_L1) + 1e-9), dtype=f32)
+def detail(picture: NDArray[Any]) -> Floats:
+    band = cv2.subtract(cv2.blur(picture, (3, 3)), cv2.blur(picture, (9, 9))).view(f32)
+    return band * f32(band.size / (cv2.norm(band, cv2.NORM_L1) + 1e-9))
 
 
 @kernel
@@ -54,50 +53,73 @@ def _search(before: Floats, after: Floats) -> tuple[int, int]:
                 for column in range(len(old)):
                     difference += abs(old[column] - new[column])
                     total += abs(old[column]) + abs(new[column])
-            cost = difference / total + 0.01 * (abs(dx) + abs(dy))
+            cost = float(difference / total) + 0.01 * (abs(dx) + abs(dy))
             if cost < best:
                 best, shift = cost, (dx, dy)
     return shift
 
 
 @kernel
-def _refine(before: Floats, after: Floats, state: NDArray[np.float64], pixel_aspect: float, stride: int) -> float:
+def _refine(before: Floats, after: Floats, state: Vector, pixel_aspect: float, stride: int) -> float:
     """Robust Gauss-Newton on (dx, dy, zoom, roll) about the centre, in place. Returns how well the two then match."""
     height, width = before.shape
-    match, scale = 0.0, 0.5
+    match, scale, wide, tall = 0.0, 0.5, f32(pixel_aspect), f32(1 / pixel_aspect)
+    terms = np.empty((6, (height // stride + 1) * (width // stride + 1)), f32)  # Four slopes, residual, magnitude.
     for _ in range(4):
-        normal, pull = np.zeros((4, 4)), np.zeros(4)
-        error, total, count = 0.0, 1e-6, 1
-        dx, dy, zoom, roll = state
+        dx, dy, zoom, roll = f32(state[0]), f32(state[1]), f32(state[2]), f32(state[3])
+        count = 0
         for row in range(2, height - 2, stride):
             for column in range(2 + row // stride % stride, width - 2, stride):
-                x, y = column - (width - 1) / 2, row - (height - 1) / 2
-                u, v = column + dx + zoom * x - roll * y / pixel_aspect, row + dy + zoom * y + roll * x * pixel_aspect
-                if not (0 <= u < width - 1 and 0 <= v < height - 1):
-                    continue
-                left, top = int(u), int(v)
-                upper = after[top, left] + (after[top, left + 1] - after[top, left]) * (u - left)
-                lower = after[top + 1, left] + (after[top + 1, left + 1] - after[top + 1, left]) * (u - left)
-                seen = upper + (lower - upper) * (v - top)
-                residual = before[row, column] - seen
-                error, total, count = error + abs(residual), total + abs(seen) + abs(before[row, column]), count + 1
-                gx = (before[row, column + 1] - before[row, column - 1]) / 2
-                gy = (before[row + 1, column] - before[row - 1, column]) / 2
-                weight = 1 / (1 + (residual / scale) ** 2)
-                slope = (float(gx), float(gy), gx * x + gy * y, gy * x * pixel_aspect - gx * y / pixel_aspect)
-                for a in range(4):
-                    pull[a] += weight * slope[a] * residual
-                    for b in range(4):
-                        normal[a, b] += weight * slope[a] * slope[b]
-        match, scale = 1 - error / total, error / count + 0.02
+                x, y = f32(column - (width - 1) / 2), f32(row - (height - 1) / 2)
+                u, v = f32(column) + dx + zoom * x - roll * y * tall, f32(row) + dy + zoom * y + roll * x * wide
+                if u >= 0 and v >= 0 and u < f32(width - 1) and v < f32(height - 1):
+                    left, top = np.uint32(u), np.uint32(v)
+                    right, bottom, fx = left + np.uint32(1), top + np.uint32(1), u - f32(left)
+                    upper = after[top, left] + (after[top, right] - after[top, left]) * fx
+                    lower = after[bottom, left] + (after[bottom, right] - after[bottom, left]) * fx
+                    seen = upper + (lower - upper) * (v - f32(top))
+                    gx = (before[row, column + 1] - before[row, column - 1]) * f32(0.5)
+                    gy = (before[row + 1, column] - before[row - 1, column]) * f32(0.5)
+                    terms[0, count], terms[1, count] = gx, gy
+                    terms[2, count], terms[3, count] = gx * x + gy * y, gy * x * wide - gx * y * tall
+                    terms[4, count], terms[5, count] = before[row, column] - seen, abs(seen) + abs(before[row, column])
+                    count += 1
+        error, total = f32(0), f32(1e-6)
+        for index in range(count):
+            error, total = error + abs(terms[4, index]), total + terms[5, index]
+            terms[5, index] = f32(1) / (f32(1) + (terms[4, index] * f32(1 / scale)) ** 2)  # Now the weight.
+        system = np.empty((4, 5))  # The normal equations, with their right-hand side.
+        for a in range(4):
+            for b in range(5):
+                product = f32(0)
+                for index in range(count):
+                    product += terms[5, index] * terms[a, index] * terms[b, index]
+                system[a, b] = product
+        match, scale = float(1 - error / total) if count else 0.0, float(error) / (count + 1) + 0.02
         step = np.zeros(4)
         for _ in range(8):  # Gauss-Seidel: the system is tiny and nearly diagonal.
             for a in range(4):
-                step[a] += (pull[a] - (normal[a] * step).sum()) / (normal[a, a] + 1e-3)
+                unexplained = system[a, 4]
+                for b in range(4):
+                    unexplained -= system[a, b] * step[b]
+                step[a] += unexplained / (system[a, a] + 1e-3)
         state += step
         if abs(step[0]) + abs(step[1]) + (abs(step[2]) + abs(step[3])) * width / 2 < 0.04:
             break
     return match
+
+
+def _as_motion(state: Vector, x: float, y: float, pixel_aspect: float) -> Motion:
+    dx, dy, zoom, roll = state.tolist()
+    xy, yx = -roll / pixel_aspect, roll * pixel_aspect
+    return np.array([[1 + zoom, xy, dx - zoom * x - xy * y], [yx, 1 + zoom, dy - yx * x - zoom * y], [0, 0, 1]])
+
+
+def align(before: Floats, after: Floats, pixel_aspect: float) -> Motion:
+    """The small motion between two detail pictures, in their own pixels."""
+    state = np.zeros(4)
+    _refine(before, after, state, pixel_aspect, 2)
+    return _as_motion(state, (before.shape[1] - 1) / 2, (len(before) - 1) / 2, pixel_aspect)
 
 
 def _estimate(pairs: list[tuple[Pyramid, Pyramid]], size: tuple[int, int]) -> Motion:
@@ -121,9 +143,8 @@ def _estimate(pairs: list[tuple[Pyramid, Pyramid]], size: tuple[int, int]) -> Mo
         return STILL
     state[:2] *= 2
     _refine(before.fine, after.fine, state, pitch[0] / pitch[1], 3)
-    linear = np.array([[1 + state[2], -state[3]], [state[3], 1 + state[2]]])
-    centre = np.array(size) / 2
-    return np.column_stack([linear, centre + state[:2] * pitch - linear @ centre])
+    state[:2] *= pitch
+    return _as_motion(state, size[0] / 2, size[1] / 2, 1.0)
 
 
 class MotionEstimator:

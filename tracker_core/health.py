@@ -66,7 +66,7 @@ class CameraMonitor:
         return CameraStatus.FROZEN if late else CameraStatus.SLOW
 
     def _repeats(self, image: Image, alike: bool, time_s: float) -> bool:
-        """A thumbnail can miss a small target in a noiseless scene, so a camera that seems to repeat is read closely."""
+        """A thumbnail can miss a small target in a noiseless scene, so a seeming repeat is read closely."""
         if alike:
             self._alike_at = time_s
         earlier, watching = self._rows, time_s - self._alike_at < _WATCH_REPEATS_S

@@ -23,10 +23,18 @@ class TrackerInfo:
     advanced: bool = True
 
 
-DEFAULT_TRACKER = "csr"
+DEFAULT_TRACKER = "collaborative"
 TRACKERS = {
     info.name: info
     for info in (
+        TrackerInfo(
+            "collaborative",
+            "Collaborative",
+            "Fast and accurate. It trusts the better camera, says when the target is hidden, and finds it again.",
+            models.CollaborativeSettings,
+            "tracker_core.collaborative.tracker:CollaborativeTracker",
+            advanced=False,
+        ),
         TrackerInfo(
             "csr",
             "CSR",
@@ -47,6 +55,27 @@ TRACKERS = {
             "CSR with fixed weights.",
             models.FixedCsrSettings,
             "tracker_core.sparse.csr:FixedCsrTracker",
+        ),
+        TrackerInfo(
+            "cca-isr",
+            "CCA-ISR",
+            "Inverse sparse representation with canonical correlation (Ding et al.), and an SVM on the codes.",
+            models.CcaIsrSettings,
+            "tracker_core.sparse.cca_isr:CcaIsrTracker",
+        ),
+        TrackerInfo(
+            "l1-pf",
+            "L1-PF",
+            "Baseline: both cameras joined into one vector and coded on target templates.",
+            models.ParticleSettings,
+            "tracker_core.sparse.baselines:L1Tracker",
+        ),
+        TrackerInfo(
+            "jsr",
+            "JSR",
+            "Baseline: joint sparse codes with no weights.",
+            models.ParticleSettings,
+            "tracker_core.sparse.baselines:JointSparseTracker",
         ),
     )
 }
@@ -75,13 +104,16 @@ def create_tracker(name: str = DEFAULT_TRACKER, seed: int = 0, **settings: Any) 
 
 def warm_up(name: str = DEFAULT_TRACKER) -> None:
     """Compile a tracker's kernels, or load them from disk, so that no real frame has to wait."""
-    rows, columns = np.mgrid[:72, :96]
+    rows, columns = np.mgrid[:96, :128]
     tracker = create_tracker(name)
-    for step, depth in enumerate((np.uint8, np.uint8, np.uint8, np.uint16, np.float32, None)):
-        spot = 200 * np.exp(-((rows - 36) ** 2 + (columns - 40 - step) ** 2) / 80) + (rows + columns) % 16
-        visible = np.dstack([spot, spot / 2, spot / 3]).astype(np.uint8)
-        thermal = None if depth is None else spot.astype(depth)
+    # A spot that drifts and then vanishes, seen by both cameras and by one, takes every path.
+    for step, (height, both) in enumerate([(200, True)] * 4 + [(0, True), (0, True), (0, False), (0, False)]):
+        ripples = 25 * np.sin(rows / 3 + step**2) * np.sin(columns / 4 + step**2)
+        scene = (height * np.exp(-((rows - 36) ** 2 + (columns - 40 - step) ** 2) / 80) + ripples + 25).astype(
+            np.float32
+        )
+        frames = np.dstack([scene, scene / 2, scene / 3]).astype(np.uint8), scene if both else None
         if step == 0:
-            tracker.start(visible, thermal, Box(30, 26, 20, 20))
+            tracker.start(*frames, Box(30, 26, 20, 20), time_s=0)
         else:
-            tracker.update(visible, thermal)
+            tracker.update(*frames, time_s=step)

@@ -3,22 +3,23 @@
 import cv2
 import numpy as np
 
-from tracker_core.arrays import Floats, kernel
+from tracker_core.arrays import Floats, Vector, kernel
 from tracker_core.frames import Image
 
 _MAX_STEP = 2.5
 
 
-def sample(image: Image, x: float, y: float, w: float, h: float, columns: int, rows: int, planes: int = 1) -> Floats:
-    """The region of size (w, h) centred on (x, y), as (planes, rows, columns). Edge pixels repeat outside the frame."""
+def sample(image: Image, centre: Vector, extent: Vector, side: int, planes: int = 1) -> Floats:
+    """The region of size `extent` around `centre`, as (planes, side, side). Edge pixels repeat outside the frame."""
+    (x, y), (w, h) = centre.tolist(), extent.tolist()
     # Shrinking a lot, average four samples for each pixel: less noise and aliasing, at a cost that is still bounded.
-    fine = 2 if w * h > _MAX_STEP**2 * columns * rows else 1
-    across, down = w / columns / fine, h / rows / fine
+    fine = 2 if w * h > (_MAX_STEP * side) ** 2 else 1
+    across, down = w / side / fine, h / side / fine
     to_image = np.array([[across, 0, x + (across - w - 1) / 2], [0, down, y + (down - h - 1) / 2]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    patch = cv2.warpAffine(image, to_image, (columns * fine, rows * fine), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    patch = cv2.warpAffine(image, to_image, (side * fine, side * fine), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     if fine > 1:
-        patch = cv2.resize(patch, (columns, rows), interpolation=cv2.INTER_AREA)
+        patch = cv2.resize(patch, (side, side), interpolation=cv2.INTER_AREA)
     return as_planes(patch, planes)
 
 
@@ -37,7 +38,7 @@ def fill_gaps(plane: Floats) -> float:
     total, count = 0.0, 0
     for value in values:
         if abs(value) < np.inf:
-            total += value
+            total += float(value)
             count += 1
     if count < values.size:
         mean = total / max(count, 1)

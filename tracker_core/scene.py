@@ -22,7 +22,7 @@ class Scene:
     cameras: tuple[CameraStatus, CameraStatus]
     time_s: float
     size: tuple[int, int]  # (width, height) of the newest frame; (0, 0) before any.
-    # The (2, 3) map from the last fresh picture to this one. Worked out when first called, then shared.
+    # The 3x3 map from the last fresh picture to this one. Worked out when first called, then shared.
     camera_motion: Callable[[], NDArray[np.float64]]
 
     def fresh_images(self) -> dict[int, Image]:

@@ -1,6 +1,6 @@
 """Every tracker's settings, with their limits and their explanations."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -26,6 +26,24 @@ def _setting(default: Any, title: str, description: str, *, main: bool = False, 
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class CollaborativeSettings(Settings):
+    search_range: float = _setting(
+        1.0, "Search range", "Higher follows sudden moves; lower ignores neighbours.", main=True, ge=0.2, le=5
+    )
+    learning_rate: float = _setting(
+        0.023, "Learning rate", "Higher keeps up with a changing look; lower resists drift.", main=True, ge=0, le=0.1
+    )
+    recovery: bool = _setting(True, "Search when lost", "Sweep the whole picture for a missing target.", main=True)
+    weights: Weights | None = _setting(None, "Fixed weights", "Visible and thermal. Unset, they follow reliability.")
+    sparse_codes: bool = _setting(True, "Sparse codes", "Check candidates against remembered targets and others.")
+    colour: bool = _setting(True, "Colour", "Use the visible camera's colour.")
+    camera_motion: bool = _setting(True, "Camera motion", "Carry the box along when the camera pans.")
+    movement: bool = _setting(True, "Movement", "Prefer what moves against the background.")
+    shape: bool = _setting(True, "Shape", "Let width and height change separately.")
+    outline: bool = _setting(True, "Outline", "Fit the box to the target's colours where they stand out.")
+    parallax: bool = _setting(True, "Parallax", "Measure how far the thermal target lies from the visible one.")
 
 
 class ParticleSettings(Settings):
@@ -76,3 +94,21 @@ class CsrWithoutPenaltySettings(CsrSettings):
 class FixedCsrSettings(ParticleSettings):
     exponent: float = _setting(2.0, "Weight exponent", "Power of the weights in the objective (s).", gt=1, le=10)
     weights: Weights = _setting((0.5, 0.5), "Fixed weights", "Visible and thermal, used as given.", main=True)
+
+
+class CcaIsrSettings(ParticleSettings):
+    candidates: int = _setting(600, "Candidates", "Boxes tried in each frame.", ge=2, le=2000)
+    positives: int = _setting(200, "Target templates", "Samples of the target in the dictionary.", ge=2, le=500)
+    negatives: int = _setting(100, "Background templates", "Samples from a ring around the target.", ge=1, le=1000)
+    region: int = _setting(16, "Region size", "Side in pixels that each box is resampled to.", ge=4, le=64)
+    patch: int = _setting(4, "Patch size", "Side in pixels of the patches that a region is cut into.", ge=2, le=64)
+    sparsity: float = _setting(0.1, "Sparsity", "Weight of the sparsity term (lambda 1).", gt=0, le=100)
+    correlation: float = _setting(1.0, "Correlation", "Weight of the cameras' agreement (lambda 2).", ge=0, le=1000)
+    cca: bool = _setting(True, "Use CCA", "Off gives plain inverse sparse coding, with no projections.")
+    subspace: int = _setting(48, "Subspace size", "Columns of the projections.", ge=1, le=512)
+    rounds: int = _setting(2, "Rounds", "Alternations of projections and codes in each frame.", ge=2, le=50)
+    iterations: int = _setting(6, "Iterations", "Proximal gradient steps in each round.", ge=1, le=1000)
+    svm_start: int = _setting(10, "First training", "Frames gathered before the SVM is first trained.", ge=1, le=10**6)
+    svm_interval: int = _setting(50, "Retraining", "Frames between trainings of the SVM.", ge=1, le=1000)
+    svm_cost: float = _setting(0.01, "SVM cost", "Penalty for a misclassified sample (C).", gt=0, le=1000)
+    centring: float = 0.9

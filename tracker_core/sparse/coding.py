@@ -157,11 +157,12 @@ def _residuals(grams: Floats, products: Floats, energies: Floats, codes: Floats,
 class JointCoder:
     """Codes one frame's candidates. `codes` is (modalities, candidates, templates); each solve starts from the last.
 
-    `templates` and `candidates` hold one array per modality, with a feature vector in each row.
+    `templates` and `candidates` hold one array per modality, with a feature vector in each row. Pass `grams`
+    where each T T' is already known.
     """
 
-    def __init__(self, templates: Sequence[Floats], candidates: Sequence[Floats]) -> None:
-        self._grams = np.array([t @ t.T for t in templates])
+    def __init__(self, templates: Sequence[Floats], candidates: Sequence[Floats], grams: Sequence[Floats] = ()) -> None:
+        self._grams = np.array(grams or [t @ t.T for t in templates])
         self._products = np.array([y @ t.T for t, y in zip(templates, candidates, strict=True)])
         self._energies = np.array([np.einsum("ij,ij->i", y, y) for y in candidates])
         self.codes: Floats = np.zeros_like(self._products)

@@ -1,15 +1,12 @@
 """Collaborative sparse representation. Numbers in brackets are equations of Li et al., IEEE TIP 25(12), 2016."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tracker_core.arrays import Floats
+from tracker_core.arrays import Floats, Vector
 from tracker_core.settings import CsrSettings, FixedCsrSettings
 from tracker_core.sparse.coding import JointCoder
 from tracker_core.sparse.features import Poses
 from tracker_core.sparse.particles import Choice, ParticleTracker
-
-Vector = NDArray[np.float64]
 
 
 def optimal_weights(errors: Vector, penalties: Vector, exponent: float) -> Vector:
@@ -23,7 +20,8 @@ def weight_penalties(margins: Vector, beta: float) -> Vector:
     """Phi: low for a camera whose last winner clearly told target from background, and equal when none did."""
     if margins.max() <= 0:
         return np.full(len(margins), beta / np.e)
-    return beta * np.exp(-margins / margins.max())
+    penalties: Vector = beta * np.exp(-margins / margins.max())
+    return penalties
 
 
 def most_likely(coder: JointCoder, positives: int, weights: Vector) -> Choice:
@@ -75,7 +73,7 @@ class FixedCsrTracker(ParticleTracker[FixedCsrSettings]):
     screens_cameras = False
 
     def _reported_weights(self) -> Vector:
-        return np.array(self.settings.weights) / sum(self.settings.weights)
+        return np.array([weight / sum(self.settings.weights) for weight in self.settings.weights])
 
     def _choose(self, cameras: list[int], candidates: list[Floats], poses: Poses) -> Choice:
         weights = np.array(self.settings.weights)[cameras]

@@ -53,7 +53,7 @@ class Surroundings:
         self._centre, extent = pose[:2].copy(), np.exp(pose[2:4]) * _WINDOW_BOXES
         self._side = _WINDOW_BOXES * settings.region
         self._zoom = self._side / extent
-        plane = sample(image, *self._centre, *extent, self._side, self._side)[0]
+        plane = sample(image, self._centre, extent, self._side)[0]
         covered = fill_gaps(plane) > _MIN_COVERAGE
         # Pixels that were enlarged agree with their neighbours even in noise, so judge them at their own pitch.
         across, down = np.ceil(2 * self._zoom).astype(int)

@@ -1,0 +1,109 @@
+"""Inner loops that turn pixels into feature channels, in fine cells of 2x2 pixels."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracker_core.arrays import Floats, f32, kernel
+
+GRID = 32  # Filter cells along a view's side. Each is 2x2 fine cells.
+FINE = 2 * GRID
+DIRECTIONS = 12
+BRIGHTNESS, WARMTH, LEAFINESS, LIKENESS = range(DIRECTIONS, DIRECTIONS + 4)
+CHANNELS = DIRECTIONS + 4
+COLOURS = 8 * 16 * 16  # Bins of brightness, warmth and leafiness. A grey picture uses the first 32.
+
+
+@kernel
+def gradient_cells(planes: Floats) -> tuple[Floats, Floats]:
+    """Each fine cell's histogram of gradient directions, and its total. Missing pixels have no gradient."""
+    side = 2 * FINE
+    cells, energy = np.zeros((FINE, FINE, CHANNELS), f32), np.zeros((FINE, FINE), f32)
+    gx, gy, length = np.zeros(side, f32), np.zeros(side, f32), np.zeros(side, f32)
+    lower, upper, share = np.zeros(side, np.uint32), np.zeros(side, np.uint32), np.zeros(side, f32)
+    for row in range(1, side - 1):
+        length[:] = 0
+        for plane in range(len(planes)):
+            above, here, below = planes[plane, row - 1], planes[plane, row], planes[plane, row + 1]
+            for column in range(side - 2):
+                dx, dy = here[column + 2] - here[column], below[column + 1] - above[column + 1]
+                square, old, old_x, old_y = dx * dx + dy * dy, length[column + 1], gx[column + 1], gy[column + 1]
+                strongest = (square >= old) & (square < f32(np.inf))
+                gx[column + 1] = dx if strongest else old_x
+                gy[column + 1] = dy if strongest else old_y
+                length[column + 1] = square if strongest else old
+        for column in range(side):
+            x, y = gx[column], gy[column]
+            # atan2 in units of one direction, by a cubic that vectorises.
+            ratio = (abs(y) - abs(x)) / (abs(y) + abs(x) + f32(1e-20))
+            angle = f32(1.5) + ratio * (f32(1.875) - f32(0.375) * ratio * ratio)
+            angle = f32(6) - angle if x < 0 else angle
+            angle = f32(12) - angle if y < 0 else angle
+            first = min(max(np.int32(angle), np.int32(0)), np.int32(DIRECTIONS - 1))
+            length[column] = np.sqrt(length[column])
+            share[column] = (angle - f32(first)) * length[column]
+            start = (column >> 1) * CHANNELS
+            lower[column], upper[column] = start + first, start + (first + 1 if first < DIRECTIONS - 1 else 0)
+        line, totals = cells[row // 2].reshape(-1), energy[row // 2]
+        for parity in range(2):  # Neighbours add to the same bin, and would wait for each other.
+            for column in range(parity, side, 2):
+                line[lower[column]] += length[column] - share[column]
+                line[upper[column]] += share[column]
+        for column in range(FINE):
+            totals[column] += length[2 * column] + length[2 * column + 1]
+    return cells, energy
+
+
+@kernel
+def level_and_spread(plane: Floats) -> tuple[float, float]:
+    """The median, and a standard deviation that a hot spot or a dead pixel cannot take over."""
+    values = plane[2::5, 2::5].flatten()
+    level = np.median(values)
+    distances = np.abs(values - f32(level))
+    rank = len(values) * 9 // 10
+    cap = 6 * np.partition(distances, rank)[rank]
+    total = 0.0
+    for distance in distances:
+        total += min(distance, cap) ** 2
+    return float(level), float(np.sqrt(total / len(values)) if cap > 0 else plane.std())
+
+
+@kernel
+def finish_cells(
+    cells: Floats, divisor: Floats, small: Floats, scale: tuple[float, float], bins: tuple[float, float], odds: Floats
+) -> tuple[NDArray[np.uint16], Floats]:
+    """Normalise the gradients and add the other channels, in place. Returns each cell's colour bin and its odds.
+
+    `scale` and `bins` are the (level, spread) for the brightness channel and for a grey picture's bins.
+    """
+    colours, likeness = np.empty((FINE, FINE), np.uint16), np.empty((FINE, FINE), f32)
+    grey, warmth, leafiness, gain = np.empty(FINE, f32), np.zeros(FINE, f32), np.zeros(FINE, f32), np.empty(FINE, f32)
+    for row in range(FINE):
+        if len(small) == 3:
+            for column in range(FINE):
+                blue, green, red = small[0, row, column], small[1, row, column], small[2, row, column]
+                mean = (blue + green + red) * f32(1 / 3)
+                warm, leafy = red - blue, green - (red + blue) * f32(0.5)
+                # Chroma relative to brightness, compressed so that faint tints count.
+                warm /= f32(0.3) * (mean + f32(20)) + abs(warm)
+                leafy /= f32(0.2) * (mean + f32(20)) + abs(leafy)
+                grey[column], warmth[column], leafiness[column] = mean, warm, leafy
+            for column in range(FINE):
+                tint = np.int32(warmth[column] * f32(7.5) + f32(8.5)) * 16
+                tint += np.int32(leafiness[column] * f32(7.5) + f32(8.5))
+                colours[row, column] = np.int32(grey[column] * f32(1 / 32)) * 256 + tint
+        else:
+            for column in range(FINE):
+                grey[column] = small[0, row, column]
+                level = (grey[column] - f32(bins[0])) * f32(1 / bins[1])
+                colours[row, column] = np.int32(f32(16) + f32(16) * level / (f32(2) + abs(level))) & 31
+        for column in range(FINE):
+            level = (grey[column] - f32(scale[0])) * f32(1 / scale[1])
+            grey[column] = f32(0.55) * level / (f32(1) + f32(0.5) * abs(level))
+            gain[column] = f32(1) / divisor[row, column]
+        for column in range(FINE):
+            cell, factor, like = cells[row, column], gain[column], odds[colours[row, column]]
+            for channel in range(CHANNELS):
+                cell[channel] *= factor
+            cell[BRIGHTNESS], cell[LIKENESS], likeness[row, column] = grey[column], f32(0.9) * like, like
+            cell[WARMTH], cell[LEAFINESS] = f32(1.5) * warmth[column], f32(1.5) * leafiness[column]
+    return colours, likeness

@@ -1,0 +1,123 @@
+"""Looking for the target around one place: the filters propose a few candidates, and sparse codes help to choose."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from tracker_core.arrays import Floats, Vector, f32, kernel
+from tracker_core.collaborative.camera_model import CameraModel
+from tracker_core.collaborative.channels import FINE, GRID
+from tracker_core.collaborative.memory import evidence, signatures
+from tracker_core.collaborative.view import View
+
+_CANDIDATES = 4
+_CORE = 0.17  # Half of the motion prior is this much narrower: most moves are small, and a jump needs a reason.
+_LIKENESS_HINT, _MOVEMENT_HINT = 0.22, 0.2  # Beside a filter response of up to 1.
+_SURE, _RIVAL = 0.8, 0.6  # Codes are asked unless the best merit is this high, and no other has this share of it.
+_CODES_SAY = 0.3
+_LOWEST_USUAL_PEAK = 0.1
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """The best candidate around one place. Lists have an entry for each camera that took part."""
+
+    models: list[CameraModel]
+    views: list[View]
+    weights: list[float]
+    responses: list[Floats]
+    likeness: Floats  # Fused, per fine cell.
+    moving: Floats
+    positions: Vector  # Of every candidate, in filter cells.
+    chosen: int
+    peaks: list[float]
+    evidence: float  # From the sparse codes, -1 to 1; 1 when there was no doubt to put to them.
+    match: float  # About 1 when the target fits as well as it has lately.
+    confidence: float  # The same against the target at its best, so it stays low while the target is obscured.
+
+    @property
+    def position(self) -> Vector:
+        position: Vector = self.positions[self.chosen]
+        return position
+
+    @property
+    def centre(self) -> Vector:
+        """In frame pixels."""
+        return self.views[0].centre - self.models[0].offset + self.position * self.views[0].extent / GRID
+
+
+@kernel
+def _vertex(before: float, peak: float, after: float) -> float:
+    """Where the parabola through three samples is highest, from the middle one."""
+    return min(max(0.5 * (after - before) / max(2 * peak - before - after, 1e-9), -0.5), 0.5)
+
+
+@kernel
+def _candidates(score: Floats, cells: Vector, reach: Vector) -> Vector:
+    """Rows of (x, y, score, motion prior) for the best local maxima that leave the target inside the view."""
+    found, count = np.zeros((FINE * FINE // 4, 4)), 0
+    margin_x, margin_y = int(0.7 * cells[0]), int(0.7 * cells[1])
+    floor = max(score[margin_y:-margin_y, margin_x:-margin_x].max(), 0) * 0.15
+    for row in range(margin_y, FINE - margin_y):
+        above, here, below = score[row - 1], score[row], score[row + 1]
+        for at in range(margin_x, FINE - margin_x):
+            value = here[at]
+            if value <= floor or value <= max(here[at - 1], above[at - 1], above[at], above[at + 1]):
+                continue
+            if value >= max(here[at + 1], below[at - 1], below[at], below[at + 1]):
+                x, y = at + _vertex(here[at - 1], value, here[at + 1]), row + _vertex(above[at], value, below[at])
+                x, y = (x + 0.5 - GRID) / 2, (y + 0.5 - GRID) / 2
+                found[count, 0], found[count, 1], found[count, 2] = x, y, value
+                away = -0.5 * ((x / reach[0]) ** 2 + (y / reach[1]) ** 2)
+                found[count, 3] = np.exp(away) * (1 + np.exp(away / _CORE**2)) / 2
+                count += 1
+    best = np.zeros((min(max(count, 1), _CANDIDATES), 4))
+    for index in range(min(count, _CANDIDATES)):
+        top = (found[:count, 2] * (found[:count, 3] + 0.5)).argmax()
+        best[index], found[top, 2] = found[top], 0
+    return best
+
+
+def _fused(maps: list[Floats], weights: list[float]) -> Floats:
+    return maps[0] if len(maps) == 1 else cv2.addWeighted(maps[0], weights[0], maps[1], weights[1], 0).view(f32)
+
+
+@dataclass(frozen=True)
+class Lookout:
+    """The cameras that take part in one frame, with weights that sum to 1."""
+
+    models: list[CameraModel]
+    weights: list[float]
+    cells: Vector
+    use_codes: bool
+    searching: bool  # The target is missing, so whatever is found has to prove itself.
+
+    def sight(self, views: list[View], reach: float, moving: Floats) -> Sighting:
+        """`reach` is the spread of the motion prior around the views' middle, in frame pixels."""
+        models, weights, cells = self.models, self.weights, self.cells
+        responses = [model.position.respond(view.spectrum) for model, view in zip(models, views, strict=True)]
+        likeness = _fused([view.likeness for view in views], weights)
+        window = (int(cells[0] * 0.8) * 2 + 1, int(cells[1] * 0.8) * 2 + 1)
+        hints = cv2.blur(cv2.addWeighted(likeness, _LIKENESS_HINT, moving, _MOVEMENT_HINT, 0), window)
+        score = cv2.addWeighted(_fused(responses, weights), 1, hints, 1, -cv2.mean(hints)[0]).view(f32)
+        found = _candidates(score, cells, reach * GRID / views[0].extent)
+        positions, prior = found[:, :2], found[:, 3]
+        usual = max(self._mean([model.usual_peak for model in models]), _LOWEST_USUAL_PEAK)
+        merits = (found[:, 2] / usual + 0.2) * prior
+        chosen, support = int(merits.argmax()), 1.0
+        *rivals, best = sorted(merits.tolist())
+        if self.use_codes and (self.searching or best < _SURE or (rivals and rivals[-1] > _RIVAL * best)):
+            rows = [signatures(view, positions, cells) for view in views]
+            supports = weights @ evidence([model.memory for model in models], rows, weights)
+            chosen = int((merits + _CODES_SAY * supports * prior).argmax())
+            support = float(supports[chosen])
+        column, row = (int(2 * side + GRID) for side in positions[chosen].tolist())
+        peaks = [float(response[row, column]) for response in responses]
+        peak, objection = self._mean(peaks), 0.2 * min(support, 0)
+        at_best = max(self._mean([model.best_peak for model in models]), 2 * _LOWEST_USUAL_PEAK)
+        scores = (support, peak / usual + objection, peak / at_best + objection)
+        return Sighting(models, views, weights, responses, likeness, moving, positions, chosen, peaks, *scores)
+
+    def _mean(self, values: list[float]) -> float:
+        return sum(weight * value for weight, value in zip(self.weights, values, strict=True))

@@ -1,0 +1,49 @@
+"""One camera's picture of one place, as features."""
+
+import cv2
+import numpy as np
+
+from tracker_core.arrays import Floats, Vector, f32
+from tracker_core.collaborative.channels import FINE, GRID, finish_cells, gradient_cells, level_and_spread
+from tracker_core.collaborative.fourier import spectrum_of
+from tracker_core.collaborative.pooling import box_features, grid_features, integrate
+from tracker_core.frames import Image
+from tracker_core.sampling import fill_gaps, sample
+
+_NEIGHBOURHOOD = (13, 13)  # Fine cells over which gradients are normalised.
+_NOISE_FLOOR = 0.32  # Gradient energy, in spreads, under which normalising stops amplifying.
+
+
+class View:
+    """The region of size `extent` around `centre`. Positions in it are in filter cells, from its middle."""
+
+    def __init__(
+        self, image: Image, centre: Vector, extent: Vector, colour: bool, odds: Floats, bins: tuple[float, float] | None
+    ) -> None:
+        self.centre, self.extent = centre, extent
+        planes = sample(image, centre, extent, 2 * FINE, 3 if colour else 1)
+        halved = cv2.resize(planes.reshape(-1, 2 * FINE), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        small = halved.reshape(-1, FINE, FINE).view(f32)
+        self.grey: Floats = small[len(small) // 2]
+        self.has_data: Floats | None = None  # None where every cell has.
+        if image.dtype == f32:
+            finite = np.isfinite(self.grey)
+            self.has_data = None if fill_gaps(self.grey) == 1 else finite.astype(f32)
+        self.level, spread = level_and_spread(self.grey)
+        self.spread = spread + (1.0 if image.dtype == np.uint8 else 1e-6 * (1 + abs(self.level)))
+        self._cells, self.energy = gradient_cells(planes)
+        divisor = cv2.blur(self.energy, _NEIGHBOURHOOD).view(f32) + f32(_NOISE_FLOOR * self.spread)
+        scale = (self.level, self.spread)
+        self.colours, self.likeness = finish_cells(self._cells, divisor, small, scale, bins or scale, odds)
+        self.spectrum = spectrum_of(grid_features(self._cells))
+        self._sums: Floats | None = None
+
+    def describe(self, boxes: Vector, side: int, centred: int) -> Floats:
+        if self._sums is None:
+            self._sums = integrate(self._cells)
+        return box_features(self._sums, boxes, side, centred)
+
+
+def mean_within(fine_map: Floats, position: Vector, cells: Vector) -> float:
+    (x, y), (w, h) = (2 * position + GRID).tolist(), cells.tolist()
+    return cv2.mean(fine_map[max(int(y - h), 0) : int(y + h) + 1, max(int(x - w), 0) : int(x + w) + 1])[0]

@@ -1,0 +1,80 @@
+"""The tracker of Ding et al.: candidates reconstruct the dictionary, and an SVM on their codes picks the winner."""
+
+from collections import deque
+
+import numpy as np
+from sklearn.svm import LinearSVC
+
+from tracker_core.arrays import Floats, Vector
+from tracker_core.settings import CcaIsrSettings
+from tracker_core.sparse.features import Poses, unit_rows
+from tracker_core.sparse.inverse_coding import best_projections, improve_codes, projection_cost
+from tracker_core.sparse.particles import Choice, ParticleTracker
+
+_SAMPLES_PER_FRAME = 5  # Of each class.
+_FAR = 0.25  # Box sizes from the winner, beyond which a candidate is a negative sample.
+
+
+class CodeClassifier:
+    """A linear SVM on one camera's codes. Until it is trained, it scores target mass minus background mass."""
+
+    def __init__(self, settings: CcaIsrSettings) -> None:
+        self._settings = settings
+        self.coefficients: Vector = np.repeat([1.0, -1.0], [settings.positives, settings.negatives])
+        self._samples: deque[tuple[Floats, Floats]] = deque(maxlen=settings.svm_interval)
+        self._frames = 0
+
+    def learn(self, near: Floats, far: Floats) -> None:
+        self._samples.append((near, far))
+        self._frames += 1
+        since_first = self._frames - self._settings.svm_start
+        if since_first < 0 or since_first % self._settings.svm_interval:
+            return
+        positives, negatives = (np.concatenate(codes) for codes in zip(*self._samples, strict=True))
+        scale = float(np.linalg.norm(positives, axis=1).mean())
+        if scale > 0 and len(negatives):
+            labels = np.repeat([1, -1], [len(positives), len(negatives)])
+            svm = LinearSVC(C=self._settings.svm_cost, dual=False).fit(
+                np.vstack([positives, negatives]) / scale, labels
+            )
+            self.coefficients = svm.coef_[0] / (np.abs(svm.coef_[0]).mean() + 1e-12)
+
+
+class CcaIsrTracker(ParticleTracker[CcaIsrSettings]):
+    """The model has no weights. Those reported are each camera's share of the winner's score."""
+
+    def _reset_model(self) -> None:
+        self._projections: Floats | None = None
+        self._classifiers = [CodeClassifier(self.settings) for _ in range(2)]
+
+    def _choose(self, cameras: list[int], candidates: list[Floats], poses: Poses) -> Choice:
+        codes = self._encode(np.array(candidates), np.array([self.templates[camera].stacked for camera in cameras]))
+        scores = np.array([code @ self._classifiers[c].coefficients for c, code in zip(cameras, codes, strict=True)])
+        winner = int(scores.sum(axis=0).argmax())
+        distances = np.abs((poses[:, :2] - poses[winner, :2]) / np.exp(poses[winner, 2:4])).max(axis=1)
+        near, far = distances.argsort()[:_SAMPLES_PER_FRAME], np.flatnonzero(distances > _FAR)
+        hardest = far[scores.sum(axis=0)[far].argsort()[-_SAMPLES_PER_FRAME:]]
+        for camera, code in zip(cameras, codes, strict=True):
+            self._classifiers[camera].learn(code[near], code[hardest])
+        on_target = codes[:, winner, : self.settings.positives].sum() / (codes[:, winner].sum() + 1e-12)
+        return Choice(winner, np.maximum(scores[:, winner], 0), min(float(on_target), 1.0))
+
+    def _encode(self, candidates: Floats, templates: Floats) -> Floats:
+        settings = self.settings
+        # What all candidates share says nothing about which is best, and would make the step tiny.
+        mean = candidates.mean(axis=1, keepdims=True) * np.float32(settings.centring)
+        candidates, templates = (
+            np.array([unit_rows(rows) for rows in stack - mean]) for stack in (candidates, templates)
+        )
+        codes = np.zeros((len(candidates), candidates.shape[1], templates.shape[1]), np.float32)
+        if not settings.cca or len(candidates) == 1:
+            improve_codes(candidates, templates, codes, settings.sparsity, settings.iterations)
+            return codes
+        size = min(settings.subspace, 2 * candidates.shape[2])
+        for turn in range(settings.rounds):
+            if turn > 0 or self._projections is None:  # Otherwise the last frame's P starts the alternation.
+                cost = projection_cost(candidates, templates, codes, settings.correlation)
+                self._projections = best_projections(cost, size, self._projections)
+            projected = candidates @ self._projections, templates @ self._projections
+            improve_codes(*projected, codes, settings.sparsity, settings.iterations)
+        return codes
