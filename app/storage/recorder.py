@@ -1,9 +1,7 @@
 """Recording a live rig, on a thread of its own."""
 
-import os
 import queue
 import shutil
-import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
@@ -95,8 +93,6 @@ class Recorder:
         self._submit(partial(self._write_pair, replace(pair, latest=(None, None))))
 
     def _run(self) -> None:
-        if sys.platform == "linux":
-            os.nice(3)  # This thread alone. It has a queue to wait in, and the operator's picture does not.
         checked_s = now_s()
         try:
             with self._files:
