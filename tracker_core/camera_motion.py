@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 from functools import cache, cached_property
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from tracker_core.arrays import Floats, Vector, f32, kernel
 
 Motion = Vector  # 3x3, from pixels of the earlier frame to pixels of the later one.
 
 STILL: Motion = np.eye(3)
+_NO_MOTION = 0.06  # Pixels of the half-size picture, summed over shift, zoom and roll.
+_TO_EDGE = np.array([1, 1, 25, 25])
 _MIN_MATCH, _GOOD_MATCH = 0.6, 0.85
 
 
@@ -35,7 +35,7 @@ class Pyramid:
         return detail(cv2.resize(self._picture, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA))
 
 
-def detail(picture: NDArray[Any]) -> Floats:
+def detail(picture: cv2.typing.MatLike) -> Floats:
     band = cv2.subtract(cv2.blur(picture, (3, 3)), cv2.blur(picture, (9, 9))).view(f32)
     return band * f32(band.size / (cv2.norm(band, cv2.NORM_L1) + 1e-9))
 
@@ -140,6 +140,8 @@ def _estimate(pairs: list[tuple[Pyramid, Pyramid]], size: tuple[int, int]) -> Mo
         return STILL
     match, state, before, after = max(trials, key=lambda trial: trial[0])
     if match < _MIN_MATCH:
+        return np.eye(3)  # Unknown, which is not the same as known to be still.
+    if np.abs(state) @ _TO_EDGE < _NO_MOTION:
         return STILL
     state[:2] *= 2
     _refine(before.fine, after.fine, state, pitch[0] / pitch[1], 3)

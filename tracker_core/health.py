@@ -54,7 +54,7 @@ class CameraMonitor:
     def check(self, image: Image | None, time_s: float) -> CameraStatus:
         if image is not None:
             previous, self.thumbnail = self.thumbnail, _shrunk(image, *THUMBNAIL_SIZE)
-            alike = previous is not None and np.array_equal(previous, self.thumbnail)
+            alike = previous is not None and cv2.norm(previous, self.thumbnail, cv2.NORM_INF) == 0
             if not self._repeats(image, alike, time_s):
                 self._fresh_at, self._blank = time_s, _is_blank(image, self.thumbnail, previous)
                 return CameraStatus.BLANK if self._blank else CameraStatus.OK

@@ -6,7 +6,7 @@ import numpy as np
 from tracker_core.arrays import Floats, Vector, kernel
 from tracker_core.frames import Image
 
-_MAX_STEP = 2.5
+_MAX_STEP = 3.5
 
 
 def sample(image: Image, centre: Vector, extent: Vector, side: int, planes: int = 1) -> Floats:

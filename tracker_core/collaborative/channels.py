@@ -13,6 +13,25 @@ CHANNELS = DIRECTIONS + 4
 COLOURS = 8 * 16 * 16  # Bins of brightness, warmth and leafiness. A grey picture uses the first 32.
 
 
+Slope = tuple[np.float32, np.float32, np.float32]  # Across, down, and length squared.
+
+
+@kernel
+def _slope(planes: Floats, plane: int, row: int, column: int) -> Slope:
+    y, x, one = np.uint64(row), np.uint64(column), np.uint64(1)  # Unsigned indices let the loop vectorise.
+    across, down = (
+        planes[plane, y, x + one] - planes[plane, y, x - one],
+        planes[plane, y + one, x] - planes[plane, y - one, x],
+    )
+    return across, down, across * across + down * down
+
+
+@kernel
+def _stronger(one: Slope, other: Slope) -> Slope:
+    first = one[2] > other[2]
+    return one[0] if first else other[0], one[1] if first else other[1], max(one[2], other[2])
+
+
 @kernel
 def gradient_cells(planes: Floats) -> tuple[Floats, Floats]:
     """Each fine cell's histogram of gradient directions, and its total. Missing pixels have no gradient."""
@@ -21,16 +40,20 @@ def gradient_cells(planes: Floats) -> tuple[Floats, Floats]:
     gx, gy, length = np.zeros(side, f32), np.zeros(side, f32), np.zeros(side, f32)
     lower, upper, share = np.zeros(side, np.uint32), np.zeros(side, np.uint32), np.zeros(side, f32)
     for row in range(1, side - 1):
-        length[:] = 0
-        for plane in range(len(planes)):
-            above, here, below = planes[plane, row - 1], planes[plane, row], planes[plane, row + 1]
-            for column in range(side - 2):
-                dx, dy = here[column + 2] - here[column], below[column + 1] - above[column + 1]
-                square, old, old_x, old_y = dx * dx + dy * dy, length[column + 1], gx[column + 1], gy[column + 1]
-                strongest = (square >= old) & (square < f32(np.inf))
-                gx[column + 1] = dx if strongest else old_x
-                gy[column + 1] = dy if strongest else old_y
-                length[column + 1] = square if strongest else old
+        if len(planes) == 3:  # The plane with the strongest gradient speaks for the pixel.
+            for column in range(1, side - 1):
+                blue, green, red = (
+                    _slope(planes, 0, row, column),
+                    _slope(planes, 1, row, column),
+                    _slope(planes, 2, row, column),
+                )
+                gx[column], gy[column], length[column] = _stronger(_stronger(blue, green), red)
+        else:
+            for column in range(1, side - 1):
+                x, y, square = _slope(planes, 0, row, column)
+                known = square < f32(np.inf)
+                gx[column], gy[column] = x if known else f32(0), y if known else f32(0)
+                length[column] = square if known else f32(0)
         for column in range(side):
             x, y = gx[column], gy[column]
             # atan2 in units of one direction, by a cubic that vectorises.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tracker_core.arrays import Floats, Vector, f32
+from tracker_core.arrays import Floats, Vector, f32, kernel
 from tracker_core.collaborative.channels import DIRECTIONS, LIKENESS
 from tracker_core.collaborative.view import View
 from tracker_core.sparse.coding import JointCoder
@@ -19,7 +19,28 @@ def signatures(view: View, positions: Vector, cells: Vector) -> Floats:
     """A unit row for the box at each position. Likeness is left out: it would only echo what is believed."""
     boxes = np.empty((len(positions), 4))
     boxes[:, :2], boxes[:, 2:] = positions, cells
-    return unit_rows(view.describe(boxes, _LATTICE, DIRECTIONS)[:, : LIKENESS * _LATTICE**2])
+    return unit_rows(view.describe(boxes, _LATTICE, DIRECTIONS)[:, : LIKENESS * _LATTICE**2].copy())
+
+
+@kernel
+def _put(templates: Floats, gram: Floats, slot: int, signature: Floats) -> None:
+    templates[slot] = signature
+    gram[slot] = gram[:, slot] = np.dot(templates, signature)
+
+
+@kernel
+def _remember_target(templates: Floats, gram: Floats, seen: int, signature: Floats) -> None:
+    """The outgoing recent view replaces the most redundant lasting one, if it adds more."""
+    slot, spare, worst = _LASTING + seen % _RECENT, 0, -np.inf
+    for one in range(1, _LASTING):
+        redundancy = 2.0 if gram[one, one] == 0 else -1.0
+        for other in range(_LASTING):
+            redundancy = redundancy if other == one else max(redundancy, float(gram[one, other]))
+        if redundancy > worst:
+            spare, worst = one, redundancy
+    if seen >= _RECENT and gram[slot, :_LASTING].max() < worst:
+        _put(templates, gram, spare, templates[slot])
+    _put(templates, gram, slot, signature)
 
 
 class Memory:
@@ -29,31 +50,18 @@ class Memory:
         self.templates = np.zeros((_POSITIVES + _NEGATIVES, len(first)), f32)
         self.gram = np.zeros((len(self.templates), len(self.templates)), f32)
         self._targets_seen = self._others_seen = 0
-        self._put(0, first)
+        _put(self.templates, self.gram, 0, first)
 
     def remember_target(self, signature: Floats) -> None:
-        slot = _LASTING + self._targets_seen % _RECENT
-        if self._targets_seen >= _RECENT:
-            # The outgoing recent view replaces the most redundant lasting one, if it adds more.
-            alike = self.gram[:_LASTING, :_LASTING] - 2 * np.eye(_LASTING, dtype=f32)
-            redundancy = np.where(self.gram.diagonal()[:_LASTING] > 0, alike.max(axis=1), 2)
-            spare = 1 + int(redundancy[1:].argmax())
-            if self.gram[slot, :_LASTING].max() < redundancy[spare]:
-                self._put(spare, self.templates[slot])
-        self._put(slot, signature)
+        _remember_target(self.templates, self.gram, self._targets_seen, signature)
         self._targets_seen += 1
 
     def remember_other(self, signature: Floats) -> None:
         alike = self.templates[_POSITIVES:] @ signature
-        if alike.max() > _SAME_THING:
-            self._put(_POSITIVES + int(alike.argmax()), signature)
-        else:
-            self._put(_POSITIVES + self._others_seen % _NEGATIVES, signature)
-            self._others_seen += 1
-
-    def _put(self, slot: int, signature: Floats) -> None:
-        self.templates[slot] = signature
-        self.gram[slot] = self.gram[:, slot] = self.templates @ signature
+        slot = int(alike.argmax())
+        if alike[slot] <= _SAME_THING:
+            slot, self._others_seen = self._others_seen % _NEGATIVES, self._others_seen + 1
+        _put(self.templates, self.gram, _POSITIVES + slot, signature)
 
 
 def evidence(memories: list[Memory], candidates: list[Floats], weights: list[float]) -> Floats:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from tracker_core.arrays import Floats, f32, kernel
-from tracker_core.camera_motion import Motion, align, detail
+from tracker_core.camera_motion import STILL, Motion, align, detail
 from tracker_core.collaborative.channels import FINE
 from tracker_core.collaborative.view import View
 
@@ -44,6 +44,7 @@ def _change(now: Floats, before: Floats, floor: float) -> Floats:
 class _Picture:
     pixels: Floats
     to_frame: Motion  # From its pixels to those of the newest frame.
+    carried: bool = False  # Whether the camera has moved since.
 
 
 class MovementDetector:
@@ -54,8 +55,8 @@ class MovementDetector:
         self.camera: int | None = None
 
     def follow(self, motion: Motion) -> None:
-        for picture in self._past:
-            picture.to_frame = motion @ picture.to_frame
+        for picture in self._past if motion is not STILL else ():
+            picture.to_frame, picture.carried = motion @ picture.to_frame, True
 
     def measure(self, camera: int, view: View) -> Floats:
         if camera != self.camera:
@@ -72,8 +73,8 @@ class MovementDetector:
             return NOTHING_MOVES
         to_view = np.array([[1 / pitch_x, 0, -left / pitch_x], [0, 1 / pitch_y, -top / pitch_y], [0, 0, 1]])
         to_view = to_view @ before.to_frame
-        # The whole picture's motion is only roughly this neighbourhood's.
-        rough = cv2.warpAffine(before.pixels, to_view[:2], (FINE, FINE), borderMode=cv2.BORDER_REPLICATE).view(f32)
-        to_view = align(detail(rough), detail(now.pixels), pitch_x / pitch_y) @ to_view
+        if before.carried:  # The whole picture's motion is only roughly this neighbourhood's.
+            rough = cv2.warpAffine(before.pixels, to_view[:2], (FINE, FINE), borderMode=cv2.BORDER_REPLICATE)
+            to_view = align(detail(rough), detail(now.pixels), pitch_x / pitch_y) @ to_view
         aligned = cv2.warpAffine(before.pixels, to_view[:2], (FINE, FINE), borderValue=np.nan).view(f32)
         return _change(now.pixels, aligned, _NOISE_FLOOR * view.spread)

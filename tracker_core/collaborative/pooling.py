@@ -15,9 +15,12 @@ def _encode(pooled: Floats, centred: int, out: Floats) -> None:
     The first `centred` channels lose their mean.
     """
     count = len(pooled)
-    for index in range(count):
+    for start in range(0, count, 64):  # In blocks that stay in the cache.
+        block = pooled[start : start + 64].reshape(-1)
         for channel in range(CHANNELS):
-            out[channel, index] = pooled[index, channel]
+            line = out[channel, start : start + 64]
+            for index in range(len(line)):
+                line[index] = block[index * CHANNELS + channel]
     for channel in range(DIRECTIONS // 2):
         one, opposite = out[channel], out[channel + DIRECTIONS // 2]
         for index in range(count):
@@ -37,17 +40,18 @@ def grid_features(cells: Floats) -> Floats:
     """(channels, GRID, GRID). Pooling with weights 1, 3, 3, 1 lets features change smoothly as the target moves."""
     lines = cells.reshape(FINE, -1)
     pooled, line = np.empty((GRID, GRID * CHANNELS), f32), np.empty((FINE + 2) * CHANNELS, f32)
+    smooth = np.empty(FINE * CHANNELS, f32)
     for row in range(GRID):
         a, b, c, d = lines[max(2 * row - 1, 0)], lines[2 * row], lines[2 * row + 1], lines[min(2 * row + 2, FINE - 1)]
         for at in range(FINE * CHANNELS):
             line[CHANNELS + at] = (a[at] + d[at] + f32(3) * (b[at] + c[at])) * f32(1 / 64)
         for at in range(CHANNELS):
             line[at], line[(FINE + 1) * CHANNELS + at] = line[CHANNELS + at], line[FINE * CHANNELS + at]
+        for at in range((FINE - 1) * CHANNELS):  # Twice the work needed, but in one loop that vectorises.
+            smooth[at] = line[at] + line[at + 3 * CHANNELS] + f32(3) * (line[at + CHANNELS] + line[at + 2 * CHANNELS])
         for column in range(GRID):
             for channel in range(CHANNELS):
-                at = 2 * column * CHANNELS + channel
-                inner = line[at + CHANNELS] + line[at + 2 * CHANNELS]
-                pooled[row, column * CHANNELS + channel] = line[at] + line[at + 3 * CHANNELS] + f32(3) * inner
+                pooled[row, column * CHANNELS + channel] = smooth[2 * column * CHANNELS + channel]
     out = np.empty((CHANNELS, GRID * GRID), f32)
     _encode(pooled.reshape(-1, CHANNELS), CHANNELS, out)
     return out.reshape(CHANNELS, GRID, GRID)
@@ -58,12 +62,11 @@ def integrate(cells: Floats) -> Floats:
     """Sum each channel up to and including each cell, in place. Returns a (FINE, FINE * channels) view."""
     sums = cells.reshape(FINE, -1)
     for row in range(FINE):
-        line = sums[row]
+        line, above = sums[row], sums[max(row - 1, 0)]
         for at in range((FINE - 1) * CHANNELS):
             line[at + CHANNELS] += line[at]
-    for row in range(FINE - 1):
-        for at in range(FINE * CHANNELS):
-            sums[row + 1, at] += sums[row, at]
+        for at in range(FINE * CHANNELS if row else 0):
+            line[at] += above[at]
     return sums
 
 
@@ -82,7 +85,8 @@ def box_features(sums: Floats, boxes: Vector, side: int, centred: int) -> Floats
             for column in range(side + 1):
                 u = min(max(x + (column / side - 0.5) * w, 0), FINE - 1.001)
                 at, fx, to = np.uint64(int(u) * CHANNELS), f32(u - int(u)), np.uint64(column * CHANNELS)
-                for lane in range(depth):
+                for channel in range(CHANNELS):
+                    lane = np.uint64(channel)
                     left, right = at + lane, at + lane + depth
                     top = above[left] + (above[right] - above[left]) * fx
                     bottom = below[left] + (below[right] - below[left]) * fx

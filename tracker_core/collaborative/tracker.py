@@ -25,7 +25,7 @@ _FOLLOW, _RESUME, _LEARN, _REMEMBER = 0.27, 0.38, 0.35, 0.6
 _RESUME_EVIDENCE = -0.4
 _CONFIDENT = 0.5  # Below this a target that is still followed is reported as occluded.
 _SWEEP_AFTER_S, _LOST_AFTER_S = 0.1, 1.0
-_SCALE_GAIN, _SHAPE_GAIN = 0.8, 0.45
+_SCALE_GAIN, _SHAPE_GAIN = 1.15, 0.55
 
 
 def _target_cells(box: Box) -> Vector:

@@ -40,7 +40,7 @@ class Trajectory:
     @property
     def reach(self) -> float:
         """The spread, in pixels, of where the target may be."""
-        return (0.8 + 1.5 * self._wander) * self.side * (1 + 0.1 * max(self._unseen - 1, 0))
+        return (1 + 2 * self._wander) * self.side * (1 + 0.1 * max(self._unseen - 1, 0))
 
     def share_inside(self, frame_size: tuple[int, int]) -> float:
         (x, y, w, h), (width, height) = self.box, frame_size

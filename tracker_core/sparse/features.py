@@ -40,8 +40,14 @@ def _histograms(regions: Floats, patch: int, bins: int) -> Floats:
     return out
 
 
+@kernel
 def unit_rows(rows: Floats) -> Floats:
-    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + 1e-12
+    """Scale each row to length 1, in place."""
+    for row in rows:
+        squares = np.float32(1e-24)
+        for index in range(len(row)):
+            squares += row[index] * row[index]
+        row *= np.float32(1 / np.sqrt(squares))
     return rows
 
 
