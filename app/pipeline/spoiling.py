@@ -1,4 +1,4 @@
-"""Spoiling a camera on purpose, to show the weights adapt. Spoiled pairs are for tracking and display, never storage."""
+"""Spoiling a camera on purpose, to show the weights adapt. Spoiled pairs are never recorded."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -99,12 +99,12 @@ def _glare(image: Image, amount: float, exposure: _Exposure) -> Image:
     width, height = size_of(image)
     x = np.linspace(-0.5, 0.5, 96, dtype=np.float32) - 0.06 * math.sin(0.8 * exposure.time_s)
     y = (np.linspace(-0.45, 0.55, 72, dtype=np.float32) * (height / width))[:, None]
-    reach = 0.05 + 0.4 * amount
-    bloom = 2.5 * amount / (1 + (x**2 + y**2) / reach**2) ** 1.5
+    reach = 0.06 + 0.3 * amount
+    bloom = 1.8 * amount**0.7 / (1 + (x**2 + y**2) / reach**2) ** 1.5
     streak = 0.5 * amount * np.exp(-((y / (0.08 * reach)) ** 2) - np.abs(x) / (2 * reach))
-    light = np.minimum(bloom + streak + amount**4, 1) * exposure.span
+    light = (bloom + streak + amount**6) * exposure.span
     if image.dtype == np.uint8:
-        glow = cv2.resize(light.astype(np.uint8), (width, height))
+        glow = cv2.resize(light.clip(max=255).astype(np.uint8), (width, height))
         return cv2.add(image, cv2.cvtColor(glow, cv2.COLOR_GRAY2BGR) if image.ndim == 3 else glow)
     lit = np.clip(image + cv2.resize(light, (width, height)), None, exposure.black + exposure.span)
     return np.asarray(lit, image.dtype)
