@@ -33,7 +33,7 @@ class CollaborativeSettings(Settings):
         1.0, "Search range", "Higher follows sudden moves; lower ignores neighbours.", main=True, ge=0.2, le=5
     )
     learning_rate: float = _setting(
-        0.023, "Learning rate", "Higher keeps up with a changing look; lower resists drift.", main=True, ge=0, le=0.1
+        0.026, "Learning rate", "Higher keeps up with a changing look; lower resists drift.", main=True, ge=0, le=0.1
     )
     recovery: bool = _setting(True, "Search when lost", "Sweep the whole picture for a missing target.", main=True)
     weights: Weights | None = _setting(None, "Fixed weights", "Visible and thermal. Unset, they follow reliability.")

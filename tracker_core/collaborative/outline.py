@@ -6,8 +6,8 @@ from tracker_core.arrays import Floats, Vector, kernel
 from tracker_core.collaborative.channels import FINE, GRID
 
 _MIN_CONTRAST = 0.8  # Between the mean likeness inside and around the box, which can reach 2.
-_GAIN = 0.3
-_DEAD_ZONE = 0.06  # In box sizes.
+_GAIN, _SHRINKING = 0.3, 0.1
+_DEAD_ZONE = 0.03  # In box sizes.
 _OUTWARD = np.array([-1, -1, 1, 1])
 _REACH = 0.35  # How far from each edge to look, in box sizes.
 _CALIBRATION_FRAMES = 3
@@ -72,7 +72,7 @@ class Outline:
             return None
         growth = (shifts - self._margins) * _OUTWARD
         # Parts of a target often match the background, so a small patch says less than a large one.
-        growth = np.maximum(growth - _DEAD_ZONE, 0) + 0.1 * np.minimum(growth + _DEAD_ZONE, 0)
+        growth = np.maximum(growth - _DEAD_ZONE, 0) + _SHRINKING * np.minimum(growth + _DEAD_ZONE, 0)
         gain = _GAIN * min((contrast - _MIN_CONTRAST) / 0.4, 1) * np.minimum(clarity / 0.3, 1)
         correction: Vector = gain * growth * _OUTWARD
         return correction

@@ -11,8 +11,8 @@ from tracker_core.collaborative.channels import CHANNELS, GRID
 from tracker_core.collaborative.fourier import Transform, fine_maps_of
 
 _SUPPORT = 1.05  # The filter's size over the target's.
-_RIDGE = 18.0
-_LABEL_SIGMA = 0.1  # In target sizes.
+_RIDGE = 20.0
+_LABEL_SIGMA = 0.092  # In target sizes.
 
 
 @kernel

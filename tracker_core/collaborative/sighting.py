@@ -14,8 +14,8 @@ from tracker_core.collaborative.view import View
 _CANDIDATES = 4
 _CORE = 0.17  # Half of the motion prior is this much narrower: most moves are small, and a jump needs a reason.
 _LIKENESS_HINT, _MOVEMENT_HINT = 0.22, 0.2  # Beside a filter response of up to 1.
-_SURE, _RIVAL = 0.8, 0.6  # Codes are asked unless the best merit is this high, and no other has this share of it.
-_CODES_SAY = 0.3
+_SURE, _RIVAL = 0.95, 0.55  # Codes are asked unless the best merit is this high, and no other has this share of it.
+_CODES_SAY = 0.45
 _LOWEST_USUAL_PEAK = 0.1
 
 

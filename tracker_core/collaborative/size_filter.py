@@ -10,7 +10,7 @@ from tracker_core.collaborative.view import View
 SCALE_RUNG, SHAPE_RUNG = np.array([0.075, 0.075]), np.array([0.06, -0.06])
 _LATTICE = 8
 _LEAST_WEIGHT = 0.1  # An unreliable camera learns nothing.
-_LABEL_SIGMA = 1.1  # In rungs.
+_LABEL_SIGMA = 1.25  # In rungs.
 _LEARNING_RATE = 0.022
 _RUNGS = 9
 _OFFSETS = np.arange(_RUNGS) - _RUNGS // 2

@@ -25,7 +25,9 @@ _FOLLOW, _RESUME, _LEARN, _REMEMBER = 0.27, 0.38, 0.35, 0.6
 _RESUME_EVIDENCE = -0.4
 _CONFIDENT = 0.5  # Below this a target that is still followed is reported as occluded.
 _SWEEP_AFTER_S, _LOST_AFTER_S = 0.1, 1.0
-_SCALE_GAIN, _SHAPE_GAIN = 1.15, 0.55
+_CAUTION = 1.5  # A poor match counts for its value to this power when resizing and learning.
+_MOVING_OUTLINE = 0.5  # What moving adds to a cell's likeness when the outline is fitted.
+_SCALE_GAIN, _SHAPE_GAIN = 1.1, 0.55
 
 
 def _target_cells(box: Box) -> Vector:
@@ -151,7 +153,7 @@ class CollaborativeTracker(Tracker):
         self._frames += 1
         sure, gain = min(sighting.match, 1.0), min(1.0, say / 0.4)
         self._path.correct(sighting.centre, gain * (0.85 + 0.15 * sure))
-        trust = gain * sure**1.5
+        trust = gain * sure**_CAUTION
         position = self._resize(scene, sighting, trust)
         for index, (model, view) in enumerate(zip(sighting.models, sighting.views, strict=True)):
             fit = model.judge(view, sighting.responses[index], sighting.peaks[index])
@@ -159,7 +161,7 @@ class CollaborativeTracker(Tracker):
                 model.learn(view, position, sighting.moving, self.settings.learning_rate, trust)
                 if sure > _REMEMBER:
                     model.remember(view, sighting.positions, sighting.chosen)
-        confidence = min(max(sighting.confidence, 0.0), self._path.share_inside(scene.size) ** 1.5)
+        confidence = min(max(sighting.confidence, 0.0), self._path.share_inside(scene.size) ** 1.5, 1.0)
         rising = self._state is not State.TRACKING and confidence < 0.8  # A flicker is no return.
         self._confidence += (0.3 if rising else 0.7) * gain * (confidence - self._confidence)
         self._state = State.TRACKING if self._confidence >= _CONFIDENT else State.OCCLUDED
@@ -172,7 +174,7 @@ class CollaborativeTracker(Tracker):
         elif self._frames % 4 == 0 and self.settings.shape:
             change = follow_size([model.shape for model in sighting.models], *cameras, position, _SHAPE_GAIN * trust)
         if self.settings.outline:
-            likeness = sighting.likeness + f32(0.35) * sighting.moving
+            likeness = sighting.likeness + f32(_MOVING_OUTLINE) * sighting.moving
             edges = self._outline.correction(likeness, position, self._cells * np.exp(change))
             if edges is not None:
                 shift = (edges[:2] + edges[2:]) / 2

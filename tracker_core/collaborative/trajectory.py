@@ -13,7 +13,7 @@ from tracker_core.scene import FRAME_INTERVAL_S
 _VELOCITY_RATE = 0.2
 _LARGEST_SURPRISE = 0.35  # In target sizes. A bigger jump is more likely a slip than a change of speed.
 _COASTING = 0.985  # Share of the velocity kept for each frame without a sighting.
-_SHAPE_LEAN = 0.02
+_SHAPE_LEAN = 0.024
 _LONGEST_STEP = 15  # Frames. A velocity says little about what happened over a longer gap.
 
 

@@ -11,7 +11,7 @@ from tracker_core.frames import Image
 from tracker_core.sampling import fill_gaps, sample
 
 _NEIGHBOURHOOD = (13, 13)  # Fine cells over which gradients are normalised.
-_NOISE_FLOOR = 0.32  # Gradient energy, in spreads, under which normalising stops amplifying.
+_NOISE_FLOOR = 0.42  # Gradient energy, in spreads, under which normalising stops amplifying.
 
 
 class View:
