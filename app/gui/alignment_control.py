@@ -50,16 +50,19 @@ class AlignmentControl(QObject):
         self._problem: str | None = None
         self.menu = QMenu("Align", window)
         self.wizard = action(window, "Align the cameras…", self._open_wizard, "Ctrl+L")
-        self.edges = action(window, "Show thermal edges on the visible picture", lambda: None, "E")
+        self.edges = action(window, "Check with thermal edges", lambda: None, "E")
         self.edges.setCheckable(True)
         self._delay = action(window, "Measure the delay between the cameras", self._measure_delay)
         self._shutter = action(window, "Trigger the thermal shutter", self._trigger_shutter)
         self.menu.addActions([self.wizard, self.edges])
         self._saved = self.menu.addMenu("Saved calibrations")
         self.menu.addAction(action(window, "Open a calibration file…", self._browse))
-        self.menu.addMenu("Nudge the thermal picture").addActions(
-            [action(window, name, partial(self._nudge, *by), f"Alt+{name}") for name, by in _NUDGES.items()]
-        )
+        self.nudges = [
+            action(window, f"Nudge {name.lower()}", partial(self._nudge, *by), f"Alt+{name}")
+            for name, by in _NUDGES.items()
+        ]
+        self.keys = [self.wizard, self.edges, *self.nudges]
+        self.menu.addMenu("Nudge the thermal picture").addActions(self.nudges)
         self.menu.addSeparator()
         self.menu.addActions([self._delay, self._shutter])
         self.menu.aboutToShow.connect(self._fill_menu)

@@ -4,6 +4,8 @@ import logging
 import os
 import signal
 import sys
+from contextlib import suppress
+from importlib.metadata import version
 from types import TracebackType
 from typing import NoReturn
 
@@ -15,17 +17,28 @@ from app.errors import UserError
 from app.gui.main_window import MainWindow
 from app.gui.theme import apply_theme
 from app.messages import explain
+from app.storage.journal import start_diagnostics
 from calibration import Calibration
-from tracker_core import DEFAULT_TRACKER
+
+
+def start_application() -> QApplication:
+    # Painting calls into Qt hundreds of times, and may have to win the interpreter back from the tracker after each.
+    sys.setswitchinterval(0.0005)
+    application = QApplication(["duotrack"])
+    apply_theme(application)
+    return application
 
 
 def run_window(
-    source: Source | None = None, calibration: Calibration | None = None, tracker: str = DEFAULT_TRACKER
+    source: Source | None = None, calibration: Calibration | None = None, tracker: str | None = None
 ) -> NoReturn:
+    """Unless a tracker is asked for, the window has the one that it was left with."""
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise UserError("There is no display to open a window on. `duotrack track` needs none.")
-    application = QApplication(["duotrack"])
-    apply_theme(application)
+    application = start_application()
+    with suppress(OSError):  # The track log will say so, where it matters.
+        start_diagnostics()
+    logging.getLogger(__name__).info("duotrack %s started on %s", version("duotrack"), sys.platform)
     window = MainWindow(tracker)
 
     def show_failure(_kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:

@@ -5,24 +5,17 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.capture.frames import Image, Size
 from app.gui import theme
+from app.gui.marks import Grip, Mark, adjusted, grip_at, paint_alarm, paint_marks
 from tracker_core import Box
 
 _MAX_ZOOM = 32.0
 _CLICK_PX = 4  # A shorter drag is a click.
-
-
-@dataclass(frozen=True, slots=True)
-class Mark:
-    box: Box
-    colour: str
-    label: str = ""
-    dashed: bool = False
 
 
 @dataclass
@@ -39,10 +32,11 @@ class Viewport:
 
 
 class ImageView(QWidget):
-    """Left drag draws a box, the wheel zooms, and the other buttons pan."""
+    """Left drag draws a box or adjusts the selected one, a click selects, the wheel zooms, other buttons pan."""
 
     drawing_started = Signal()
-    drawing_ended = Signal(object)  # A Box, or None for a click.
+    drawing_ended = Signal(object, bool)  # A Box, or None for a click; and whether it is meant as a new target.
+    picked = Signal(int)  # The number of a target that was clicked.
     viewport_changed = Signal()
     painted = Signal()
 
@@ -51,11 +45,17 @@ class ImageView(QWidget):
         self.viewport = viewport or Viewport()
         self.marks: Sequence[Mark] = ()
         self.notice = ""
+        self.alarm = ""
         self.can_draw = False
+        self.can_adjust = True
+        self.pointer: QPointF | None = None  # In the widget, while the mouse is over it.
+        self._adjusting: tuple[Grip, QRectF] | None = None
+        self._drag_from = QPointF()
         self._image: Image | None = None
         self._size: Size = (4, 3)
         self._drag: QRectF | None = None
         self._pan_from: QPointF | None = None
+        self.setMouseTracking(True)
         self.setMinimumSize(200, 150)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -65,7 +65,6 @@ class ImageView(QWidget):
         self._image = image
         if image is not None:
             self._size = size or (image.shape[1], image.shape[0])
-        self.setCursor(Qt.CursorShape.CrossCursor if self.can_draw else Qt.CursorShape.ArrowCursor)
         self.update()
 
     def to_widget(self) -> QTransform:
@@ -80,16 +79,17 @@ class ImageView(QWidget):
             if self._image is not None:
                 self._paint_image(painter, self._image)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for mark in self.marks:
-                self._paint_mark(painter, self.to_widget().mapRect(QRectF(*mark.box)), mark)
+            paint_marks(painter, self.marks, self.to_widget(), self.rect(), grips=self.pointer is not None)
             if self._drag is not None:
-                painter.setPen(QPen(QColor(theme.TEXT), 1.5, Qt.PenStyle.DashLine))
+                painter.setPen(QPen(QColor(theme.CHALK), 1.5, Qt.PenStyle.DashLine))
                 painter.drawRect(self._drag.normalized())
             if self.notice:
-                painter.fillRect(self.rect(), theme.translucent(theme.CANVAS, 170))
-                painter.setPen(QColor(theme.TEXT))
+                painter.fillRect(self.rect(), theme.translucent(theme.INK, 170))
+                painter.setPen(QColor(theme.CHALK))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(24, 0, -24, 0), flags, self.notice)
+            if self.alarm:
+                paint_alarm(painter, self.alarm, self.rect())
         self.painted.emit()
 
     def _paint_image(self, painter: QPainter, image: Image) -> None:
@@ -110,42 +110,64 @@ class ImageView(QWidget):
         pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGRA if pixels.ndim == 2 else cv2.COLOR_BGR2BGRA)
         painter.drawImage(seen, QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32))
 
-    def _paint_mark(self, painter: QPainter, rectangle: QRectF, mark: Mark) -> None:
-        painter.setPen(QPen(theme.translucent(theme.CANVAS, 140), 4))
-        painter.drawRect(rectangle)
-        painter.setPen(QPen(QColor(mark.colour), 2, Qt.PenStyle.DashLine if mark.dashed else Qt.PenStyle.SolidLine))
-        painter.drawRect(rectangle)
-        if mark.label:
-            width, height = self.fontMetrics().horizontalAdvance(mark.label) + 10, self.fontMetrics().height() + 2
-            tag = QRectF(
-                min(max(rectangle.x() - 1, 0), self.width() - width), max(rectangle.y() - height - 1, 0), width, height
-            )
-            painter.fillRect(tag, QColor(mark.colour))
-            painter.setPen(QColor(theme.CANVAS))
-            painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, mark.label)
+    def _grip_at(self, event: QMouseEvent) -> tuple[Grip, QRectF] | None:
+        selected = next((mark for mark in self.marks if mark.selected), None)
+        if selected is None or not self.can_adjust or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            return None
+        rectangle = self.to_widget().mapRect(QRectF(*selected.box))
+        grip = grip_at(rectangle, event.position())
+        return None if grip is None else (grip, rectangle)
+
+    def _dragged_to(self, position: QPointF) -> QRectF:
+        if self._adjusting:
+            return adjusted(self._adjusting[1], self._adjusting[0], position - self._drag_from)
+        return QRectF(self._drag_from, position).normalized()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
             self._pan_from = event.position()
-        elif self.can_draw and self._image is not None:
-            self._drag = QRectF(event.position(), event.position())
+        elif self.can_draw and self._image is not None and self._drag is None:
+            self._drag_from, self._adjusting = event.position(), self._grip_at(event)
+            self._drag = self._dragged_to(self._drag_from)
             self.drawing_started.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.pointer = event.position()
         if self._drag is not None:
-            self._drag.setBottomRight(event.position())
-            self.update()
+            self._drag = self._dragged_to(event.position())
         elif self._pan_from is not None:
             self._shift(self._fraction(self._pan_from) - self._fraction(event.position()))
             self._pan_from = event.position()
+        elif grip := self._grip_at(event):
+            self.setCursor(grip[0].cursor)
+        else:
+            self.setCursor(Qt.CursorShape.CrossCursor if self.can_draw else Qt.CursorShape.ArrowCursor)
+        self.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointer = None
+        self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._pan_from = None
-        if self._drag is not None and event.button() == Qt.MouseButton.LeftButton:
-            drag, self._drag = QRectF(self._drag.topLeft(), event.position()).normalized(), None
-            box = self.to_widget().inverted()[0].mapRect(drag)
-            is_click = max(drag.width(), drag.height()) < _CLICK_PX
-            self.drawing_ended.emit(None if is_click else Box(box.x(), box.y(), box.width(), box.height()))
+        if self._drag is None or event.button() != Qt.MouseButton.LeftButton:
+            return
+        to_frame, moved = self.to_widget().inverted()[0], event.position() - self._drag_from
+        box, self._drag = to_frame.mapRect(self._dragged_to(event.position())), None
+        if max(abs(moved.x()), abs(moved.y())) >= _CLICK_PX:
+            as_new = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier) and not self._adjusting
+            self.drawing_ended.emit(Box(box.x(), box.y(), box.width(), box.height()), as_new)
+        else:
+            self.drawing_ended.emit(None, False)
+            under = [m for m in self.marks if m.number and QRectF(*m.box).contains(to_frame.map(self._drag_from))]
+            if under:
+                self.picked.emit(min(under, key=lambda mark: (mark.selected, mark.box.w * mark.box.h)).number)
+        self.update()
+
+    def cancel_drag(self) -> None:
+        if self._drag is not None:
+            self._drag = None
+            self.drawing_ended.emit(None, False)
             self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:

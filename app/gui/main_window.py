@@ -1,108 +1,204 @@
 """The window: lays out the parts and connects them."""
 
-from contextlib import closing
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QSplitter, QToolBar, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QHBoxLayout,
+    QMainWindow,
+    QMenu,
+    QSizePolicy,
+    QSplitter,
+    QToolBar,
+    QVBoxLayout,
+    QWidget,
+)
 
-from app.errors import UserError
 from app.gui import theme
+from app.gui.alarms import Alarms
 from app.gui.alignment_control import AlignmentControl
 from app.gui.camera_views import CameraViews
 from app.gui.controller import Controller
+from app.gui.help_dialog import HelpDialog
 from app.gui.open_dialog import as_input
 from app.gui.opening import Opener
 from app.gui.recording_control import RecordingControl
+from app.gui.saving import Saving
+from app.gui.sidebar import Sidebar
 from app.gui.status_bar import StatusBar
 from app.gui.timeline import Timeline
-from app.gui.widgets import Banner, action
-from app.pipeline.engine import TrackerChoice
+from app.gui.tracker_panel import remembered_choice
+from app.gui.view_menu import ViewMenu
+from app.gui.widgets import Banner, WarmingNotice, action, tool_button
 from app.storage.recording_format import DESCRIPTION_FILE
-from app.storage.track_log import TrackLog
-from tracker_core import DEFAULT_TRACKER
+from app.storage.settings import load_settings, update_settings
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, tracker: str = DEFAULT_TRACKER) -> None:
+    def __init__(self, tracker: str | None = None) -> None:
         super().__init__()
-        self.controller = controller = Controller(self, TrackerChoice(tracker))
+        self.controller = controller = Controller(self, remembered_choice(tracker))
         self.banner = Banner()
+        self.warming = WarmingNotice(lambda: bool(controller.session and controller.session.is_warming))
         self.cameras = CameraViews(controller)
-        self.timeline = Timeline(controller)
+        self.timeline = Timeline(self, controller)
         self.status = StatusBar(controller)
         self.opener = Opener(self, controller, self.banner)
         self.alignment = AlignmentControl(self, controller, self.banner)
         self.recording = RecordingControl(self, controller, self.banner)
+        self.saving = Saving(self, controller, self.banner, self.cameras)
+        self.alarms = Alarms(self, controller, self.cameras, self.banner)
+        self.view = ViewMenu(self, self.cameras, self._rearrange, self._restyle)
+        self.sidebar = Sidebar(self, controller, self.view.projector)
+        self.help = action(self, "Help", self._show_help, "F1", "help-circle-outline")
+        self.cancel = action(self, "Cancel, acknowledge, or leave full screen", self._cancel, "Esc")
+        self._windowed: tuple[bool, Qt.WindowState] | None = None  # In full screen: the side panel and state before.
         self._lay_out()
         self._add_toolbar()
+        self._restore()
         controller.failed.connect(self.banner.warn)
         controller.target_started.connect(self._clear_banner)
+        controller.opened.connect(lambda: self.view.lock.setChecked(False))
         self.alignment.edges.toggled.connect(self.cameras.show_edges)
         self.opener.alignment_check.connect(self.alignment.edges.setChecked)
         self.opener.calibration_given.connect(self.alignment.apply)
+        self.sidebar.targets.rename.triggered.connect(lambda: self.sidebar.setCurrentIndex(0))
         for view in self.cameras.views:
             view.painted.connect(self.status.note_paint)
+            view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # A click on a picture takes the keys back from a field.
 
     def _lay_out(self) -> None:
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        splitter.addWidget(self.cameras)
-        splitter.addWidget(self.timeline)
-        splitter.setSizes([700, 290])
+        self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._splitter.addWidget(self.cameras)
+        self._splitter.addWidget(self.timeline)
+        self._splitter.setSizes([640, 360])
+        row = QHBoxLayout()
+        row.setSpacing(12)
+        row.addWidget(self._splitter, 1)
+        row.addWidget(self.sidebar)
         self.setCentralWidget(centre := QWidget())
         column = QVBoxLayout(centre)
-        column.setContentsMargins(10, 2, 10, 0)
+        column.setContentsMargins(10, 2, 10, 2)
+        column.addWidget(self.warming)
         column.addWidget(self.banner)
-        column.addWidget(splitter, 1)
+        column.addLayout(row, 1)
         self.setStatusBar(self.status)
         self.status.addPermanentWidget(self.recording.label)
         self.setWindowTitle("duotrack")
         self.setWindowIcon(theme.icon("image-filter-center-focus", theme.THERMAL))
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.resize(self.screen().availableSize() * 0.9)
+        self.resize(self.screen().availableSize() * 0.92)
 
     def _add_toolbar(self) -> None:
-        bar = QToolBar(movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.addToolBar(bar)
-        files = QMenu("File", self)
+        self.files = files = QMenu("File", self)
         files.addAction(action(self, "Open videos or images…", self.opener.choose_files, "Ctrl+O"))
         files.addAction(action(self, "Open a recording or sequence…", self.opener.choose_folder, "Ctrl+Shift+O"))
+        files.addMenu(self.opener.recent)
         files.addAction(action(self, "Open the demo", self.opener.open_demo))
         files.addSeparator()
-        files.addActions(
-            [action(self, "Save the track log…", self._choose_log, "Ctrl+S"), self.recording.choose_folder]
-        )
+        files.addAction(self.saving.log)
+        files.addSeparator()
+        files.addActions([self.status.open_logs, self.recording.choose_folder])
         files.addAction(action(self, "Quit", self.close, "Ctrl+Q"))
-        bar.addWidget(_menu_button(files, "folder-open-outline"))
-        bar.addAction(action(self, "Connect", self.opener.choose_cameras, "Ctrl+K", "cctv"))
-        bar.addWidget(_menu_button(self.alignment.menu, "vector-combine"))
-        bar.addAction(self.recording.toggle)
+        self._connect = action(self, "Connect", self.opener.choose_cameras, "Ctrl+K", "cctv")
+        self._toolbar = bar = QToolBar(movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.addToolBar(bar)
+        bar.addWidget(tool_button(files, icon="folder-open-outline", text=True))
+        bar.addAction(self._connect)
+        bar.addWidget(tool_button(self.alignment.menu, icon="vector-combine", text=True))
+        bar.addWidget(tool_button(self.view, icon="view-split-vertical", text=True))
         bar.addSeparator()
-        bar.addAction(action(self, "Remove box", self.controller.remove_target, "Del", "selection-remove"))
-        bar.addAction(action(self, "Fit", self.cameras.fit, "0", "fit-to-screen-outline"))
+        bar.addActions([self.recording.toggle, self.saving.snapshot])
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar.addWidget(gap)
+        bar.addWidget(tool_button(self.alarms.mute))
+        bar.addAction(self.help)
+
+    def key_groups(self) -> dict[str, list[QAction]]:
+        return {
+            "Targets": self.sidebar.targets.keys,
+            "Watching": [self.recording.toggle, self.saving.snapshot, self.alarms.mute, self.cancel, self.help],
+            "View": self.view.keys,
+            "Replay": self.timeline.keys,
+            "Demonstrating": self.sidebar.demonstration.keys,
+            "Files": [*self.files.actions(), self._connect],
+            "Alignment": self.alignment.keys,
+        }
+
+    def _show_help(self) -> None:
+        dialog = HelpDialog(self, self.key_groups())
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.open()
+
+    def _cancel(self) -> None:
+        if self.controller.holding or self.controller.adding:
+            self.sidebar.targets.add.setChecked(False)
+            for view in self.cameras.views:
+                view.cancel_drag()
+        elif self.alarms.is_latched or self.banner.isVisible():
+            self.alarms.acknowledge()
+            self.banner.hide()
+        else:
+            self.view.full_screen.setChecked(False)
+
+    def _rearrange(self) -> None:
+        """Full screen leaves the pictures alone, and for an audience the plot too."""
+        is_full = self.view.full_screen.isChecked()
+        if is_full and self._windowed is None:
+            self._windowed = self.view.sidebar.isChecked(), self.windowState()
+            self.view.sidebar.setChecked(False)
+            self.showFullScreen()
+        elif not is_full and self._windowed:
+            (had_sidebar, state), self._windowed = self._windowed, None
+            self.view.sidebar.setChecked(had_sidebar)
+            self.setWindowState(state)
+        self._toolbar.setVisible(not is_full)
+        self.status.setVisible(not is_full)
+        self.timeline.setVisible(not is_full or self.view.projector.isChecked())
+        self.sidebar.setVisible(self.view.sidebar.isChecked())
+
+    def _restyle(self) -> None:
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        theme.apply_theme(application, projector=self.view.projector.isChecked())
+        QTimer.singleShot(0, self, self._restyle_parts)  # Once the new font has reached them.
+        self._rearrange()
+
+    def _restyle_parts(self) -> None:
+        self.timeline.plot.restyle()
+        self.sidebar.restyle()
+        self.controller.refresh()
+
+    def _switches(self) -> dict[str, QAction]:
+        return {each.objectName(): each for each in self.actions() if each.objectName()}
+
+    def _restore(self) -> None:
+        state = load_settings().window
+        self.restoreGeometry(QByteArray.fromBase64(state.geometry.encode()))
+        if len(state.split) == 2 and all(state.split):
+            self._splitter.setSizes(state.split)
+        for name, each in self._switches().items():
+            # Of several choices, ticking one is what unticks the others.
+            if name in state.switches and (state.switches[name] or not each.actionGroup()):
+                each.setChecked(state.switches[name])
+
+    def _remember(self) -> None:
+        self.view.full_screen.setChecked(False)
+        changes = {
+            "geometry": bytes(self.saveGeometry().toBase64().data()).decode(),
+            "split": self._splitter.sizes(),
+            "switches": {name: each.isChecked() for name, each in self._switches().items()},
+        }
+        update_settings(window=load_settings().window.model_copy(update=changes))
 
     def _clear_banner(self) -> None:
         step = self.controller.step
-        if not (step and step.alignment.problem):
+        if not (step and step.alignment.problem) and not self.alarms.is_latched:
             self.banner.hide()
-
-    def _choose_log(self) -> None:
-        if not (self.controller.replay and self.controller.target):
-            raise UserError("Track a target in a clip first. With live cameras, Record keeps the track log.")
-        if path := QFileDialog.getSaveFileName(self, "Save the track log", "track.csv", "CSV (*.csv)")[0]:
-            self.save_log(Path(path))
-
-    def save_log(self, path: Path) -> None:
-        assert self.controller.replay
-        timeline, targets = self.controller.replay.clip.timeline, self.controller.replay.engine.targets
-        with closing(TrackLog(path, overwrite=True)) as log:
-            for index in sorted({index for target in targets.values() for index in target.history.indices()}):
-                results = {n: result for n, target in targets.items() if (result := target.history.at(index))}
-                log.write(
-                    index, timeline.times[index], None if timeline.clocks is None else timeline.clocks[index], results
-                )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -116,16 +212,10 @@ class MainWindow(QMainWindow):
             self.alignment.load(calibrations[0])
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.hide()
-        self.controller.close()
-        super().closeEvent(event)
-
-
-def _menu_button(menu: QMenu, icon: str) -> QToolButton:
-    button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    button.setText(menu.title())
-    button.setIcon(theme.icon(icon))
-    button.setMenu(menu)
-    return button
+        try:
+            if self.isVisible():
+                self._remember()
+        finally:
+            self.hide()
+            self.controller.close()
+            super().closeEvent(event)

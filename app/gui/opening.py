@@ -1,10 +1,11 @@
 """Every way of getting a source into the window."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from app.capture.clip import Clip
 from app.capture.demo import DEMO_ADDRESSES
@@ -16,9 +17,12 @@ from app.gui.controller import Controller
 from app.gui.open_dialog import OpenDialog
 from app.gui.widgets import Banner
 from app.messages import explain
+from app.pipeline.origin import input_of
 from app.storage.passwords import forget_address, remember_address
 from app.storage.settings import SavedRig, load_settings, update_settings
 from calibration import Calibration, CalibrationError, load_calibration
+
+_MAX_RECENT = 10
 
 
 class Opener(QObject):
@@ -28,6 +32,8 @@ class Opener(QObject):
     def __init__(self, window: QWidget, controller: Controller, banner: Banner) -> None:
         super().__init__(window)
         self._window, self._controller, self._banner = window, controller, banner
+        self.recent = QMenu("Open recent", window)
+        self.recent.aboutToShow.connect(self._fill_recent)
 
     def open(self, source: Source, calibration: Calibration | None = None) -> None:
         self._banner.hide()
@@ -43,6 +49,17 @@ class Opener(QObject):
             self._banner.say(" ".join(source.notes), theme.WARNING)
         elif isinstance(source, LiveRig):
             self._remember(source, calibration)
+        if isinstance(source, Clip) and (arguments := input_of(source)):
+            others = [each for each in load_settings().recent if each != arguments]
+            update_settings(recent=[arguments, *others][:_MAX_RECENT])
+
+    def _fill_recent(self) -> None:
+        self.recent.clear()
+        for arguments in load_settings().recent:
+            text = " + ".join(str(Path(*Path(each).parts[-2:])) for each in arguments)
+            self.recent.addAction(text.replace("&", "&&"), partial(self.open_input, arguments))
+        if self.recent.isEmpty():
+            self.recent.addAction("Nothing yet").setEnabled(False)
 
     def open_input(self, arguments: Sequence[str]) -> None:
         """On failure, whatever was open stays open."""

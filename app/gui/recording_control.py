@@ -11,6 +11,7 @@ from app.gui import theme
 from app.gui.controller import Controller
 from app.gui.widgets import Banner, action, plain_label
 from app.messages import explain
+from app.storage.events import Kind
 from app.storage.files import default_recordings_folder, unused_path
 from app.storage.recorder import Recorder
 from app.storage.settings import load_settings, update_settings
@@ -23,7 +24,7 @@ class RecordingControl(QObject):
         self.recorder: Recorder | None = None
         self.label = plain_label(colour=theme.DANGER)
         self.toggle = action(window, "Record", self._toggle, "Ctrl+R", "record-circle-outline")
-        self.choose_folder = action(window, "Folder for recordings…", self._choose_folder)
+        self.choose_folder = action(window, "Folder for recordings and snapshots…", self._choose_folder)
         self._timer = QTimer(self, interval=250)
         self._timer.timeout.connect(self._refresh)
         controller.opened.connect(self._refresh)
@@ -50,6 +51,7 @@ class RecordingControl(QObject):
                 return
             self.recorder = recorder
             live.attach(recorder)
+            live.note(Kind.RECORDING_STARTED, "Recording started")
             self._timer.start()
         self._refresh()
 
@@ -61,13 +63,13 @@ class RecordingControl(QObject):
     def _refresh(self) -> None:
         live, recorder = self._controller.live, self.recorder
         if recorder and not recorder.is_running:
-            self._banner.say(
-                recorder.error or f"Recorded in {recorder.folder}", theme.DANGER if recorder.error else theme.GOOD
-            )
+            error = recorder.error and f"Recording stopped. {recorder.error}"
+            self._banner.say(error or f"Recorded in {recorder.folder}", theme.DANGER if error else theme.GOOD)
             self._timer.stop()
             self.recorder = recorder = None
             if live:
                 live.recorder = None
+                live.note(Kind.FAILURE if error else Kind.RECORDING_ENDED, error or "Recording ended")
         self.toggle.setEnabled(live is not None)
         self.toggle.setText("Stop recording" if recorder else "Record")
         parts = []

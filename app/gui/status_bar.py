@@ -1,15 +1,19 @@
 """The bottom line: what the tracker is doing, and how live capture is keeping up."""
 
+import html
 from collections import deque
+from pathlib import Path
 from statistics import median
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from app.capture.camera import now_s
 from app.gui import theme
 from app.gui.controller import Controller
-from app.gui.widgets import plain_label
+from app.gui.widgets import action, plain_label, tool_button
+from app.storage.journal import logs_folder
 
 
 class StatusBar(QStatusBar):
@@ -25,6 +29,11 @@ class StatusBar(QStatusBar):
         self.setSizeGripEnabled(False)
         self.addWidget(self.activity, 1)
         self.addPermanentWidget(self.capture)
+        self.open_logs = action(self, "Show the logs", self._open_logs)
+        self.log = tool_button(self.open_logs)
+        self.log.setStyleSheet("padding: 1px 6px;")
+        self.addPermanentWidget(self.log)
+        self.log.hide()
         controller.opened.connect(self._reset)
         timer = QTimer(self, interval=250)
         timer.timeout.connect(self._refresh)
@@ -33,6 +42,14 @@ class StatusBar(QStatusBar):
     def _reset(self) -> None:
         self.latencies_s.clear()
         self._skews_s.clear()
+
+    @property
+    def _log_folder(self) -> Path | None:
+        session = self._controller.session
+        return session.journal.folder if session and session.journal else None
+
+    def _open_logs(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(self._log_folder or logs_folder()))
 
     def note_paint(self) -> None:
         step = self._controller.step
@@ -46,16 +63,26 @@ class StatusBar(QStatusBar):
     def _refresh(self) -> None:
         session, step, live = self._controller.session, self._controller.step, self._controller.live
         result = step.results.get(self._controller.selected) if step else None
-        if session and session.busy:
-            self.activity.setText(session.busy)
+        if session and session.is_warming:
+            text = "Loading the tracker."
+        elif session and session.busy:
+            text = session.busy
+        elif self._controller.adding:
+            text = "Drag a box around the new target. Esc cancels."
         elif result:
-            self.activity.setText(
-                f"{result.state.title()}  ·  confidence {result.confidence:.0%}  ·  drag a new box at any time"
+            text = (
+                f"{result.state.title()}  ·  confidence {result.confidence:.0%}  ·  drag to redraw, Shift+drag to add"
             )
         else:
-            self.activity.setText(
-                "Drag a box around the target in either view. Scroll to zoom; drag with the right button to pan."
-            )
+            text = "Drag a box around the target in either view. Scroll to zoom; drag with the right button to pan."
+        self.activity.setText(text)
+        folder = self._log_folder
+        self.log.setVisible(folder is not None)
+        if folder:
+            shown = Path("~") / folder.relative_to(Path.home()) if folder.is_relative_to(Path.home()) else folder
+            short = self.fontMetrics().elidedText(str(shown), Qt.TextElideMode.ElideLeft, self.width() // 4)
+            self.log.setText(f"Log: {short}".replace("&", "&&"))
+            self.log.setToolTip(f"<p>The track log and events are being written to {html.escape(str(folder))}")
         parts = []
         if live:
             parts += [status.detail for status in live.rig.statuses.values() if status.fps and status.detail]

@@ -1,19 +1,21 @@
 """The selected target's two weights over time. In replay the plot is also the timeline: click or drag to seek."""
 
-import html
+from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QFont, QMouseEvent, QResizeEvent
 
 from app.capture.clip import Event
 from app.capture.frames import Role
 from app.gui import theme
+from app.pipeline.engine import SpoilChange
 from app.pipeline.history import FAULT_CODES, History
 
 _WHOLE_CLIP_S = 75.0  # A longer clip scrolls, as live cameras do.
 _SCROLLING_S = 30.0
+_FAR_S = 1e6  # Where a stretch that is still going on ends.
 
 
 class WeightPlot(pg.PlotWidget):  # type: ignore[misc]
@@ -25,35 +27,83 @@ class WeightPlot(pg.PlotWidget):  # type: ignore[misc]
         self.setMinimumHeight(110)
         self.hideButtons()
         self.setMouseEnabled(False, False)
-        self.setYRange(-0.04, 1.24, padding=0)
         self.getPlotItem().setContentsMargins(0, 0, 12, 0)
         self.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
         self.getAxis("bottom").tickStrings = lambda values, *_: [f"{value:g} s" for value in values]
+        self.shades = [self.plot(pen=None, fillLevel=0) for _ in Role]
+        self.curves = [self.plot() for _ in Role]
+        self.overlap = self.plot()
+        self._playhead = self.addLine(x=0)
+        self._events: tuple[Event, ...] = ()
+        self.spoiled: list[tuple[Role, Event]] = []
+        self._labels: list[object] = []
+        self._duration_s: float | None = None
+        self._frozen = False
+        self.restyle()
+
+    def restyle(self) -> None:
+        self.ensurePolished()
+        self.setBackground(theme.CANVAS)
         for side in ("left", "bottom"):
             self.getAxis(side).setPen(theme.BORDER)
             self.getAxis(side).setTextPen(theme.MUTED)
-        self.shades = [self.plot(pen=None, fillLevel=0, brush=theme.translucent(c, 48)) for c in theme.CAMERA_COLOURS]
-        self.curves = [self.plot(pen=pg.mkPen(colour, width=2)) for colour in theme.CAMERA_COLOURS]
-        self._playhead = self.addLine(x=0, pen=pg.mkPen(theme.TEXT))
-        self._event_items: list[object] = []
-        self._duration_s: float | None = None
-        self._frozen = False
+            self.getAxis(side).setTickFont(QFont(self.font()))
+        self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("0.5") + 14)
+        self.getAxis("bottom").setHeight(self.fontMetrics().height() + 8)
+        for curve, shade, colour in zip(self.curves, self.shades, theme.CAMERA_COLOURS, strict=True):
+            curve.setPen(pg.mkPen(colour, width=theme.LINE))
+            shade.setFillBrush(theme.translucent(colour, 48))
+        self.overlap.setPen(pg.mkPen(theme.GOOD))
+        self._playhead.setPen(pg.mkPen(theme.TEXT, width=theme.LINE // 2))
+        self._label_stretches()
 
     def reset(self, duration_s: float | None, events: tuple[Event, ...]) -> None:
-        self._duration_s = duration_s
-        for item in self._event_items:
-            self.removeItem(item)
-        self._event_items = []
-        for event in events:
-            name = pg.TextItem(
-                html=f'<span style="color: {theme.MUTED}">{html.escape(event.name)}</span>', anchor=(0.5, 0.85)
-            )
-            name.setPos((event.start_s + event.end_s) / 2, 1.07)
-            bar = pg.PlotCurveItem([event.start_s, event.end_s], [1.05, 1.05], pen=pg.mkPen(theme.MUTED, width=2))
-            self._event_items += [name, bar]
-            self.addItem(name)
-            self.addItem(bar)
+        self._duration_s, self._events, self.spoiled = duration_s, events, []
+        self._label_stretches()
         self.show_history(None, 0.0)
+
+    def show_spoils(self, changes: Sequence[SpoilChange]) -> None:
+        """One bar for each stretch in view where a camera was spoiled in one way, whatever the amount."""
+        first_s, last_s = self.viewRange()[0]
+        spoiled = []
+        for role in Role:
+            name, since_s = "", 0.0
+            for change in (*changes, SpoilChange(0, self._duration_s or _FAR_S, ())):
+                now = ", ".join(spoil.fault for spoil in change.spoils if spoil.camera == role)
+                if now != name:
+                    if name and change.time_s > first_s and since_s < last_s:
+                        spoiled.append((role, Event(f"{role.label.title()}: {name}", since_s, change.time_s)))
+                    name, since_s = now, change.time_s
+        if spoiled != self.spoiled:
+            self.spoiled = spoiled
+            self._label_stretches()
+
+    def _label_stretches(self) -> None:
+        for item in self._labels:
+            self.removeItem(item)
+        self._labels = []
+        # One row above the curves for the clip's own events, and one for each spoiled camera.
+        rows = [(theme.MUTED, self._events, 0.5)]
+        rows += [(theme.CAMERA_COLOURS[role], tuple(e for r, e in self.spoiled if r is role), 0.0) for role in Role]
+        rows = [row for row in rows if row[1]]
+        share = (self.fontMetrics().height() + 5) / max(self.height() - 30, 60)
+        step = 1.1 * share / max(1 - share * len(rows), 0.4)
+        for number, (colour, events, anchor) in enumerate(rows):
+            y = 1.06 + number * step
+            for event in events:
+                name = pg.TextItem(event.name, colour, anchor=(anchor, 0.85))
+                name.setFont(self.font())
+                name.setPos(event.start_s + anchor * (event.end_s - event.start_s), y + 0.02)
+                bar = pg.PlotCurveItem([event.start_s, event.end_s], [y, y], pen=pg.mkPen(colour, width=theme.LINE))
+                self._labels += [name, bar]
+        for item in self._labels:
+            self.addItem(item)
+        self.setYRange(-0.04, 1.07 + len(rows) * step, padding=0)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event is not None:
+            self._label_stretches()
 
     def show_cameras(self, present: list[bool]) -> None:
         """A camera that the rig never had is not a dead one."""
@@ -69,7 +119,8 @@ class WeightPlot(pg.PlotWidget):  # type: ignore[misc]
         else:
             start_s = max(time_s - _SCROLLING_S * (0.97 if self._duration_s is None else 0.75), 0.0)
             span = start_s, start_s + _SCROLLING_S
-        self.setXRange(*span, padding=0)
+        if list(span) != self.viewRange()[0]:
+            self.setXRange(*span, padding=0)
         self._playhead.setValue(time_s)
         rows = history.between(span[0], span[1] + 1e-3) if history else None
         for role in Role:

@@ -27,8 +27,9 @@ class History:
     """In frame order, with gaps allowed. One thread writes while others read."""
 
     def __init__(self, capacity: int = CAPACITY) -> None:
-        self._rows = np.zeros(capacity, _ROW)
-        self._indices = np.zeros(capacity, np.int64)
+        self.capacity = capacity
+        self._rows = np.zeros(0, _ROW)
+        self._indices = np.zeros(0, np.int64)
         self._count = 0
         self._lock = threading.Lock()
 
@@ -38,12 +39,40 @@ class History:
         row = (time_s, tuple(result.box), result.weights, result.confidence, _STATES.index(result.state), cameras)
         with self._lock:
             at = self._place(index)
-            if at == len(self._rows):
+            if at == len(self._rows) < self.capacity:
+                room = min(max(2 * at, 256), self.capacity)
+                self._rows, self._indices = np.resize(self._rows, room), np.resize(self._indices, room)
+            elif at == len(self._rows):
                 dropped = at // 4
                 at -= dropped
                 self._rows[:at], self._indices[:at] = self._rows[dropped:], self._indices[dropped:]
             self._rows[at], self._indices[at] = row, index
             self._count = at + 1
+
+    def truncate(self, index: int) -> None:
+        with self._lock:
+            self._count = self._place(index)
+
+    def copy_before(self, index: int) -> "History":
+        copy = History(self.capacity)
+        with self._lock:
+            copy._count = count = self._place(index)
+            copy._rows, copy._indices = self._rows[:count].copy(), self._indices[:count].copy()
+        return copy
+
+    def first_from(self, index: int) -> int | None:
+        with self._lock:
+            at = self._place(index)
+            return int(self._indices[at]) if at < self._count else None
+
+    def last_before(self, index: int, *, tracking: bool = False) -> int | None:
+        """The latest earlier frame with a result; with `tracking`, one where the target was in sight."""
+        with self._lock:
+            end = self._place(index)
+            found = self._indices[:end]
+            if tracking:
+                found = found[self._rows["state"][:end] == _STATES.index(State.TRACKING)]
+            return int(found[-1]) if len(found) else None
 
     def _place(self, index: int) -> int:
         return int(np.searchsorted(self._indices[: self._count], index))

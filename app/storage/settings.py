@@ -4,7 +4,7 @@ import logging
 import threading
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, ValidationError, field_serializer
+from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError, field_serializer
 
 from app.capture.spec import SourceSpec, Specs
 from app.storage.files import config_folder, unused_path
@@ -31,6 +31,14 @@ class SavedRig(BaseModel):
         return spec and spec.model_copy(update={"address": spec.name})
 
 
+class WindowState(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    geometry: str = ""  # Qt's own, in base 64.
+    split: list[int] = []  # The heights of the pictures and of the plot.
+    switches: dict[str, bool] = {}  # The menus' ticks, by name.
+
+
 class Settings(BaseModel):
     # Fields that a later release added are carried along untouched.
     model_config = ConfigDict(frozen=True, extra="allow")
@@ -40,6 +48,10 @@ class Settings(BaseModel):
     magnity_sdk: Path | None = None
     recordings_folder: Path | None = None
     browse_folder: Path | None = None
+    recent: list[list[str]] = []  # Each an INPUT, newest first.
+    window: WindowState = WindowState()
+    tracker: str | None = None
+    tracker_settings: dict[str, dict[str, JsonValue]] = {}  # By tracker, those that differ from its defaults.
 
 
 def settings_path() -> Path:

@@ -8,8 +8,8 @@ from app.capture.frames import Image, Role
 from app.gui.wizard.check_view import CheckView
 from app.gui.wizard.editor import PointEditor, spot_of
 from app.gui.wizard.frame_bar import FrameBar
-from app.gui.wizard.overlay import OVERLAYS, overlay
 from app.gui.wizard.point_view import PointView
+from app.pipeline.overlay import OVERLAYS, overlay_warped
 from calibration import Aligner, Calibration, CameraGeometry, PointPair
 from calibration.structure import resized, stretched, to_grey
 
@@ -92,5 +92,5 @@ class Pictures(QWidget):
             visible, thermal = self._shown
             small, to_small = resized(visible, min(1, _OVERLAY_SIDE / max(visible.shape)))
             calibration = self._overlaid.carried(to_small, np.eye(3), CameraGeometry.of(small), self._overlaid.thermal)
-            picture = overlay(list(OVERLAYS)[self.kinds.checkedId()], small, Aligner(calibration).warp(thermal))
+            picture = overlay_warped(list(OVERLAYS)[self.kinds.checkedId()], small, Aligner(calibration).warp(thermal))
         self.check.show_picture(picture)

@@ -13,7 +13,7 @@ from app.capture.rig import LiveRig
 from app.capture.spec import SourceSpec
 from app.gui.connect_dialog import ConnectDialog
 from app.gui.main_window import MainWindow
-from app.pipeline.session import warm_up_once
+from app.pipeline.warming import warm_up_once
 from app.storage.settings import load_settings, settings_path
 from tests.support.synthetic import FakeCamera, fake_rig, is_near, truth, write_clip
 from tracker_core import DEFAULT_TRACKER
@@ -57,7 +57,7 @@ def test_drop_a_clip_drag_a_box_and_see_it_follow(qtbot, window, tmp_path):
     until(qtbot, window, lambda _: len(window.timeline.plot.curves[0].yData) == 50)
     assert np.allclose(sum(curve.yData for curve in window.timeline.plot.curves), 1)
 
-    window.save_log(tmp_path / "played.csv")
+    window.saving.save_log(tmp_path / "played.csv")
     window.timeline.slider.setValue(20)
     until(qtbot, window, lambda step: step.pair.index == 20 and is_near(step.results[1].box, truth(0.8)))
     window.timeline.slider.setValue(0)
@@ -65,7 +65,7 @@ def test_drop_a_clip_drag_a_box_and_see_it_follow(qtbot, window, tmp_path):
     drag(qtbot, window.cameras.views[Role.THERMAL], truth(0))
     window.timeline.slider.setValue(49)
     until(qtbot, window, lambda step: step.pair.index == 49 and step.results)
-    window.save_log(tmp_path / "sought.csv")
+    window.saving.save_log(tmp_path / "sought.csv")
     assert (tmp_path / "sought.csv").read_text() == (tmp_path / "played.csv").read_text()
 
 

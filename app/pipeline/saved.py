@@ -1,0 +1,38 @@
+"""The targets and events that were saved with a recording."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from app.capture.clip import Clip
+from app.pipeline.history import CAPACITY, History
+from app.pipeline.target import Target
+from app.storage.events import EVENTS_FILE, NAMES_FILE, Incident, read_incidents, read_names
+from app.storage.recording_format import TRACK_FILE
+from app.storage.track_log import read_track_log
+
+
+def saved_targets(folder: Path, clip: Clip) -> dict[int, Target]:
+    names = read_names(folder / NAMES_FILE) if (folder / NAMES_FILE).is_file() else {}
+    targets: dict[int, Target] = {}
+    times = clip.times.tolist()
+    for frame, number, result in read_track_log(folder / TRACK_FILE) if (folder / TRACK_FILE).is_file() else ():
+        if 0 <= frame < len(times):
+            if number not in targets:
+                target = targets[number] = Target.numbered(number)
+                target.name, target.history = names.get(number, target.name), History(max(CAPACITY, len(times)))
+            targets[number].history.add(frame, times[frame], result)
+    return targets
+
+
+def saved_incidents(folder: Path, clip: Clip) -> list[Incident]:
+    """Each is placed by its time of day, since its frame number is that of the live session."""
+    clocks = clip.timeline.clocks
+    if clocks is None or not (folder / EVENTS_FILE).is_file():
+        return []
+    incidents = []
+    for incident in read_incidents(folder / EVENTS_FILE):
+        frame = min(int(np.searchsorted(clocks, (incident.clock or 0) - 0.002)), len(clip) - 1)
+        incidents.append(replace(incident, frame=frame, time_s=float(clip.times[frame])))
+    return incidents
