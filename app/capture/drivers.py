@@ -7,6 +7,7 @@ from cv2_enumerate_cameras import enumerate_cameras
 
 from app.capture import magnity
 from app.capture.camera import Camera, CameraError
+from app.capture.demo import DemoCamera
 from app.capture.frames import Role
 from app.capture.rtsp import RtspCamera
 from app.capture.spec import SourceSpec
@@ -24,6 +25,8 @@ class FoundCamera:
 def connect(spec: SourceSpec, role: Role) -> Camera:
     if spec.kind == "usb":
         return UsbCamera(spec)
+    if spec.kind == "demo":
+        return DemoCamera(spec.target.lower(), role)
     if spec.kind == "magnity":
         return magnity.MagnityCamera(spec.target)
     if spec.kind in MODELS:

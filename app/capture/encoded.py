@@ -33,3 +33,12 @@ class Encoded:
 
     group: PacketGroup
     pts_ms: int
+
+    @property
+    def is_key(self) -> bool:
+        return self.pts_ms == self.group.packets[0].pts_ms
+
+    @property
+    def is_leading(self) -> bool:
+        """Shown before its group's key frame. Such a frame needs the group before as well, so no file starts on it."""
+        return self.pts_ms < self.group.packets[0].pts_ms

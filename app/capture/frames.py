@@ -97,8 +97,8 @@ def conform(image: Image, role: Role) -> Image:
     if role is Role.THERMAL:
         return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if image.ndim == 3 else image
     if image.dtype != np.uint8:
-        # Deep visible files rarely fill their range (10 or 12 bits in 16), so shifting would leave them black.
-        return cv2.convertScaleAbs(image, alpha=255 / max(float(np.nanmax(image)), 1.0))
+        # A thermal camera given as the visible one: its counts fill a sliver of their range.
+        return cv2.normalize(image, np.empty(image.shape, np.uint8), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
     return image
 
 

@@ -1,5 +1,7 @@
 """Image files and folders of them."""
 
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -12,6 +14,7 @@ from app.errors import UserError
 
 IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"})
 DEFAULT_FPS = 25.0
+_SAMPLED = 9
 
 
 def read_image(path: Path) -> Image:
@@ -23,6 +26,11 @@ def read_image(path: Path) -> Image:
     if image is None:
         raise DamagedFrameError(f"{path} is not a readable image.")
     return image
+
+
+def write_image(path: Path, image: Image, suffix: str) -> None:
+    """In the format that `suffix` names."""
+    path.write_bytes(cv2.imencode(suffix, image)[1].data)
 
 
 def list_images(folder: Path) -> list[Path]:
@@ -39,4 +47,16 @@ class ImageStream(Stream):
         self.times = np.arange(len(self._paths), dtype=np.float64) / fps
 
     def read(self, index: int) -> Image:
-        return conform(read_image(self._paths[index]), self._role)
+        image = read_image(self._paths[index])
+        if self._role is Role.VISIBLE and image.dtype != np.uint8:
+            image = cv2.convertScaleAbs(image, alpha=255 / self._white)
+        return conform(image, self._role)
+
+    @cached_property
+    def _white(self) -> float:
+        """Deep visible files rarely fill their range (10 or 12 bits in 16). One scale for all keeps darkness dark."""
+        peaks = [1.0]
+        for index in set(np.linspace(0, len(self._paths) - 1, _SAMPLED, dtype=int).tolist()):
+            with suppress(DamagedFrameError):
+                peaks.append(float(np.nanmax(read_image(self._paths[index]))))
+        return float(2 ** np.ceil(np.log2(max(peaks))))

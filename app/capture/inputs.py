@@ -6,12 +6,12 @@ from pathlib import Path
 from app.capture.clip import Clip
 from app.capture.images import list_images
 from app.capture.recorded import open_recording
-from app.capture.replay import open_clip, open_sequence
+from app.capture.replay import holds_deep_grey, open_clip, open_sequence
 from app.capture.rig import LiveRig
 from app.capture.spec import NO_SOURCE, SourceSpec, Specs
 from app.errors import UserError
 from app.storage.datasets import find_sequence
-from app.storage.recording_format import is_recording
+from app.storage.recording_format import recording_at
 
 Source = Clip | LiveRig
 
@@ -26,17 +26,37 @@ def open_input(arguments: Sequence[str], settings: Specs = (None, None)) -> Sour
     """
     if len(arguments) == 1:
         folder = Path(arguments[0])
-        if is_recording(folder) or (is_recording(folder.parent) and folder.suffix == ".json"):
+        if recording := recording_at(folder):
             if any(spec and spec != SourceSpec(address=spec.address) for spec in settings):
                 raise UserError("A recording replays as it was made: its flip, rotation, rate and offset are fixed.")
-            return open_recording(folder if folder.is_dir() else folder.parent)
+            return open_recording(recording)
         if folder.is_dir() and (sequence := find_sequence(folder)):
             return open_sequence(sequence, settings)
         if folder.is_dir() and not list_images(folder):
             raise UserError(f"{folder} is not a recording, a benchmark sequence or a folder of images.")
-        alone = SourceSpec(address=arguments[0])
-        is_thermal = alone.kind in _THERMAL_KINDS or alone.address.lower() == "demo:thermal"
-        arguments = (NO_SOURCE, alone.address) if is_thermal else (alone.address, NO_SOURCE)
+    return open_sources(_specs_of(arguments, settings))
+
+
+def open_cameras(arguments: Sequence[str], settings: Specs = (None, None)) -> LiveRig:
+    """As `open_input`, for live cameras only. The demo plays in real time, as if it were a rig."""
+    specs = _specs_of(arguments, settings)
+    if file := next((spec for spec in specs if spec and spec.kind == "file"), None):
+        raise UserError(f"{file.name} is not a live camera. `duotrack cameras` lists those attached.")
+    return LiveRig(specs)
+
+
+def open_sources(specs: Specs) -> Source:
+    live = {spec.is_live for spec in specs if spec}
+    if len(live) > 1:
+        raise UserError("A live camera cannot be paired with a file: give two cameras or two files.")
+    if not live:
+        raise UserError("Give at least one source.")
+    return LiveRig(specs) if live.pop() else open_clip(specs)
+
+
+def _specs_of(arguments: Sequence[str], settings: Specs) -> Specs:
+    if len(arguments) == 1:
+        arguments = (NO_SOURCE, arguments[0]) if _is_thermal(arguments[0]) else (arguments[0], NO_SOURCE)
     if len(arguments) != 2:
         raise UserError(f"INPUT is VISIBLE THERMAL, or one folder, but {len(arguments)} inputs were given.")
     visible, thermal = (
@@ -45,13 +65,13 @@ def open_input(arguments: Sequence[str], settings: Specs = (None, None)) -> Sour
         else (spec or SourceSpec(address="")).model_copy(update={"address": address})
         for address, spec in zip(arguments, settings, strict=True)
     )
-    return open_sources((visible, thermal))
-
-
-def open_sources(specs: Specs) -> Source:
-    live = {spec.is_live for spec in specs if spec}
-    if not live:
+    if not (visible or thermal):
         raise UserError("Give at least one source.")
-    if len(live) > 1:
-        raise UserError("A live camera cannot be paired with a file: give two cameras or two files.")
-    return LiveRig(specs) if live.pop() else open_clip(specs)
+    return visible, thermal
+
+
+def _is_thermal(address: str) -> bool:
+    spec = SourceSpec(address=address)
+    if spec.kind == "file":
+        return address.lower() != NO_SOURCE and holds_deep_grey(spec)
+    return spec.kind in _THERMAL_KINDS or address.lower() == "demo:thermal"

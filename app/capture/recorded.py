@@ -36,7 +36,7 @@ class RecordedStream(Stream):
                 self._file = VideoFile(self._folder / segment.file, self._role)
             except UserError as error:
                 raise DamagedFrameError(str(error)) from None
-        image = self._file.at_timestamp(pts_ms)
+        image = self._file.at_milliseconds(pts_ms)
         return image if segment.upright else orient(image, self._camera.flip, self._camera.rotation)
 
     def kelvin_per_count(self, index: int) -> float | None:

@@ -1,5 +1,6 @@
 """Opening footage: two files or folders, the demo, a benchmark sequence or a recording."""
 
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -7,11 +8,12 @@ import numpy as np
 from app.capture.clip import Channel, Clip, Event
 from app.capture.demo import DEMO_ADDRESSES, DemoStream, demo_scene
 from app.capture.frames import Role
-from app.capture.images import DEFAULT_FPS, IMAGE_SUFFIXES, ImageStream
+from app.capture.images import DEFAULT_FPS, IMAGE_SUFFIXES, ImageStream, list_images, read_image
 from app.capture.spec import SourceSpec, Specs
 from app.capture.stream import Stream
-from app.capture.video import VideoStream
+from app.capture.video import VideoFile, VideoStream
 from app.errors import UserError
+from app.storage.dataset_format import read_image_times
 from app.storage.datasets import Sequence
 from tracker_core import Box
 
@@ -41,6 +43,10 @@ def open_sequence(sequence: Sequence, settings: Specs = (None, None)) -> Clip:
         for path, spec in zip((sequence.visible, sequence.thermal), settings, strict=True)
     )
     streams = _open_streams((visible, thermal))
+    if not any(spec and spec.fps for spec in settings) and (times := read_image_times(sequence.folder)) is not None:
+        for stream in streams:
+            if stream and len(stream.times) == len(times):
+                stream.times = times
     clip = _clip_of(sequence.name, streams, (visible, thermal))
     counts = [len(stream.times) for stream in streams if stream]
     if len(set(counts)) > 1:
@@ -79,6 +85,20 @@ def _open_streams(specs: Specs) -> list[Stream | None]:
 
 def _holds_images(spec: SourceSpec | None) -> bool:
     return spec is not None and (Path(spec.address).is_dir() or Path(spec.address).suffix.lower() in IMAGE_SUFFIXES)
+
+
+def holds_deep_grey(spec: SourceSpec) -> bool:
+    """Whether a file or folder has one channel of more than 8 bits, which is how thermal cameras save."""
+    path = Path(spec.address)
+    with suppress(UserError):  # Opening it for real says what is wrong.
+        if not _holds_images(spec):
+            if path.is_file():
+                with closing(VideoFile(path, Role.THERMAL)) as video:
+                    return video.is_deep_grey
+        elif paths := list_images(path) if path.is_dir() else [path]:
+            image = read_image(paths[0])
+            return image.ndim == 2 and image.itemsize > 1
+    return False
 
 
 def _open_stream(spec: SourceSpec, role: Role, fps: float) -> Stream:

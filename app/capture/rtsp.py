@@ -23,6 +23,7 @@ BRANDS = {
 _OPTIONS = {"rtsp_transport": "tcp", "fflags": "nobuffer", "analyzeduration": "500000", "allowed_media_types": "video"}
 _TIMEOUTS_S = (4.0, 4.0)  # To open and to read; the second outlasts a shutter pause.
 _COPIED_CODECS = ("h264", "hevc")
+_MAX_REORDER = 32  # Packets by which a frame may be shown after it arrived.
 _MAX_GROUP = 3000  # Packets. A stream with still rarer key frames is re-encoded for recording instead.
 
 
@@ -119,7 +120,10 @@ class RtspCamera(Camera):
         if frame.pts is None:
             return None
         pts_ms = self._milliseconds(frame.pts)
-        return next((Encoded(g, pts_ms) for g in reversed(self._groups) if g.packets[0].pts_ms <= pts_ms), None)
+        for group in reversed(self._groups):
+            if any(packet.pts_ms == pts_ms for packet in group.packets[-_MAX_REORDER:]):
+                return Encoded(group, pts_ms)
+        return None
 
     def close(self) -> None:
         self._container.close()

@@ -89,6 +89,9 @@ class VideoFile:
             raise DamagedFrameError(f"{self.path} is damaged at {pts * self.tick_s:.2f} s.")
         return self._convert(self._current)
 
+    def at_milliseconds(self, pts_ms: int) -> Image:
+        return self.at_timestamp(round(pts_ms / 1000 / self.tick_s))
+
     def _seek(self, pts: int) -> None:
         # Some containers land after the frame asked for, so back off until one lands at or before it.
         for back_s in (0, 1, 4, 16):
@@ -110,6 +113,11 @@ class VideoFile:
         if frame is None:
             raise DamagedFrameError(f"{self.path} is damaged at frame {index}.")
         return self._convert(frame)
+
+    @property
+    def is_deep_grey(self) -> bool:
+        layout = self._stream.codec_context.format
+        return layout is not None and len(layout.components) == 1 and layout.components[0].bits > 8
 
     @property
     def reorders_without_timestamps(self) -> bool:

@@ -1,10 +1,15 @@
 """Where the user's files live, and writing them without losing any."""
 
+import shutil
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
 import platformdirs
+
+from app.errors import UserError
+
+RESERVE_BYTES = 200 << 20  # Left free, so that files can be closed and the system goes on working.
 
 
 def config_folder() -> Path:
@@ -13,6 +18,14 @@ def config_folder() -> Path:
 
 def default_recordings_folder() -> Path:
     return platformdirs.user_videos_path() / "duotrack"
+
+
+def check_space(folder: Path) -> int:
+    """How many more bytes may be written there. Raises if none."""
+    room = shutil.disk_usage(folder).free - RESERVE_BYTES
+    if room <= 0:
+        raise UserError("The disk is full.")
+    return room
 
 
 def _numbered(path: Path) -> Iterator[Path]:

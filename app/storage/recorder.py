@@ -1,7 +1,6 @@
 """Recording a live rig, on a thread of its own."""
 
 import queue
-import shutil
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
@@ -16,12 +15,12 @@ from app.capture.rig import HISTORY_BYTES, LiveRig
 from app.errors import UserError
 from app.messages import explain
 from app.storage import recording_format as layout
-from app.storage.segments import SegmentWriter
+from app.storage.files import check_space
+from app.storage.segments import SegmentWriter, suffix_for
 from app.storage.track_log import TrackLog
 from calibration import Calibration, save_calibration
 from tracker_core import TrackResult
 
-RESERVE_BYTES = 200 << 20  # Left free, so that files can be closed and the system goes on working.
 _BACKLOG_BYTES = HISTORY_BYTES + (300 << 20)
 _MAX_JOBS = 100_000
 
@@ -110,9 +109,7 @@ class Recorder:
             self._jobs = queue.SimpleQueue()
 
     def _check_space(self) -> None:
-        room = shutil.disk_usage(self.folder).free - RESERVE_BYTES
-        if room <= 0:
-            raise UserError("The disk is full.")
+        room = check_space(self.folder)
         if self.duration_s > 1:
             current = (self.folder / camera.segments[-1].file for camera in self._description.cameras.values())
             written = self._closed_bytes + sum(path.stat().st_size for path in current if path.exists())
@@ -134,6 +131,8 @@ class Recorder:
             if frame is None:
                 row += ",0,0,0"
                 continue
+            if frame.encoded and frame.encoded.is_leading and not self._continues(role, frame):
+                frame = replace(frame, encoded=None)
             pts_ms = self._writer_for(role, frame).write(frame)
             row += (
                 f",{len(self._description.cameras[role.label].segments)},{pts_ms},{frame.time_s - self._first[1]:.4f}"
@@ -142,8 +141,11 @@ class Recorder:
         self.pairs += 1
         self._written_bytes += pair.nbytes
 
+    def _continues(self, role: Role, frame: Frame) -> bool:
+        return role in self._writers and self._writers[role].accepts(frame)
+
     def _writer_for(self, role: Role, frame: Frame) -> SegmentWriter:
-        if role in self._writers and self._writers[role].accepts(frame):
+        if self._continues(role, frame):
             return self._writers[role]
         spec, (width, height) = self._rig.feeds[role].spec, frame.size
         first_seen = layout.RecordedCamera(
@@ -153,7 +155,7 @@ class Recorder:
         if role in self._writers:
             self._writers.pop(role).close()
             self._closed_bytes += (self.folder / segments[-1].file).stat().st_size
-        name = f"{role.label}-{len(segments) + 1:04}.mkv"
+        name = f"{role.label}-{len(segments) + 1:04}{suffix_for(frame)}"
         segments.append(layout.Segment(file=name, upright=not frame.encoded, kelvin_per_count=frame.kelvin_per_count))
         layout.write_description(self._description, self.folder)
         self._writers[role] = SegmentWriter(self.folder / name, frame)

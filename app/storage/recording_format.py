@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from pydantic import AwareDatetime, BaseModel, Field, ValidationError
+from pydantic import AwareDatetime, BaseModel, Field
 
-from app.errors import UserError
+from app.storage.descriptions import read_versioned
 from calibration import Flip, Rotation
 from calibration.file import write_atomically
 
@@ -48,12 +48,14 @@ class Description(BaseModel):
     calibrations: list[CalibrationChange] = []
 
 
-class _Versioned(BaseModel):
-    version: int
-
-
 def is_recording(folder: Path) -> bool:
     return (folder / DESCRIPTION_FILE).is_file()
+
+
+def recording_at(path: Path) -> Path | None:
+    """The recording that `path` names, by its folder or by its description."""
+    folder = path.parent if path.name.lower() == DESCRIPTION_FILE else path
+    return folder if is_recording(folder) else None
 
 
 def write_description(description: Description, folder: Path) -> None:
@@ -61,12 +63,4 @@ def write_description(description: Description, folder: Path) -> None:
 
 
 def read_description(folder: Path) -> Description:
-    path = folder / DESCRIPTION_FILE
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    try:
-        if _Versioned.model_validate_json(text).version > VERSION:
-            raise UserError(f"{folder} was recorded by a newer duotrack. Update to open it.")
-        return Description.model_validate_json(text)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise UserError(f"{path} is damaged: {'.'.join(map(str, problem['loc']))} {problem['msg']}.") from None
+    return read_versioned(folder / DESCRIPTION_FILE, Description, VERSION)

@@ -1,24 +1,66 @@
-"""One video file of a recording. Matroska, flushed often, stays readable when its writer is killed."""
+"""One video file of a recording. Flushed often, it stays readable when its writer is killed."""
 
-from fractions import Fraction
 from pathlib import Path
 
 import av
-import cv2
-import numpy as np
+from av.container import OutputContainer
 
-from app.capture.encoded import PacketGroup
+from app.capture.encoded import Encoded, PacketGroup
 from app.capture.frames import Frame
+from app.storage.encoding import MILLISECOND, Encoder
 
 SEGMENT_S = 120.0
 
-_MILLISECOND = Fraction(1, 1000)
-_MUXER = {"flush_packets": "1", "cluster_time_limit": "250"}
+_MUXERS = {".mkv": {"flush_packets": "1", "cluster_time_limit": "250"}, ".nut": {"flush_packets": "1"}}
+_MAX_FFV1_PIXELS = 200_000
+_H264 = {"preset": "ultrafast", "tune": "zerolatency", "crf": "23", "g": "25"}
 _BITS_PER_PIXEL_SECOND = 4  # A ceiling: 8 Mbit/s at 1080p.
+
+
+def suffix_for(frame: Frame) -> str:
+    """Matroska, except for large 16-bit frames.
+
+    There FFV1 takes half a core at 640x512 and 30 Hz. FFVHuff is over ten times faster for 9% more space, but PyAV
+    will not put it in Matroska.
+    """
+    return ".nut" if frame.image.itemsize == 2 and frame.image.size > _MAX_FFV1_PIXELS else ".mkv"
 
 
 def _kind_of(frame: Frame) -> tuple[object, ...]:
     return frame.image.shape, frame.image.dtype, frame.kelvin_per_count, frame.encoded and frame.encoded.group.format
+
+
+class _Copier:
+    """Writes a network camera's own packets, from the key frame that the first frame depends on."""
+
+    def __init__(self, container: OutputContainer, first: Encoded) -> None:
+        source = first.group.format
+        self._container = container
+        self._stream = container.add_mux_stream(source.codec, width=source.width, height=source.height)
+        self._stream.time_base = MILLISECOND
+        self._origin_ms = first.group.packets[0].pts_ms
+        self.group = first.group
+        self._taken = self._written = 0  # Packets of this group, and in the file.
+
+    def write(self, frame: Encoded) -> int:
+        if frame.group is not self.group:
+            self._copy_rest(self.group)
+            self.group, self._taken = frame.group, 0
+        self._copy_rest(self.group)
+        return frame.pts_ms - self._origin_ms
+
+    def _copy_rest(self, group: PacketGroup) -> None:
+        for kept in group.packets[self._taken :]:
+            # Frames shown before the file's first key frame could not be decoded from it.
+            if kept.pts_ms - self._origin_ms >= self._written:
+                # The muxer takes the stream's parameter sets from its first packet.
+                packet = av.Packet(kept.data if self._written else (group.format.extradata or b"") + kept.data)
+                packet.stream, packet.time_base, packet.is_keyframe = self._stream, MILLISECOND, self._taken == 0
+                # Matroska stores no decoding times, but the muxer wants them ascending and no later than presentation.
+                packet.pts, packet.dts = kept.pts_ms - self._origin_ms, self._written
+                self._container.mux(packet)
+                self._written += 1
+            self._taken += 1
 
 
 class SegmentWriter:
@@ -26,72 +68,35 @@ class SegmentWriter:
 
     def __init__(self, path: Path, first: Frame) -> None:
         self._kind, self._start_s = _kind_of(first), first.time_s
-        self._container = av.open(str(path.absolute()), "w", format="matroska", container_options=_MUXER)
-        self._last_ms = -1
-        self._group: PacketGroup | None = None
-        self._copied = 0
-        width, height = first.size
+        self._container = av.open(str(path.absolute()), "w", container_options=_MUXERS[path.suffix])
+        self._sink: _Copier | Encoder
         if first.encoded:
-            source = first.encoded.group.format
-            self._origin_ms = first.encoded.group.packets[0].pts_ms
-            self._stream = self._container.add_mux_stream(source.codec, width=source.width, height=source.height)
-            self._stream.time_base = _MILLISECOND
-            self._extradata = source.extradata or b""
-            return
-        if first.image.dtype == np.uint16:
-            codec, layout, options = "ffv1", "gray16le", {"level": "3", "g": "1", "slicecrc": "1"}
+            self._sink = _Copier(self._container, first.encoded)
         else:
-            ceiling = str(max(_BITS_PER_PIXEL_SECOND * width * height, 2_000_000))
-            options = {"preset": "ultrafast", "tune": "zerolatency", "crf": "21", "g": "25"}
-            options |= {"maxrate": ceiling, "bufsize": ceiling}
-            codec, layout = "libx264", "yuv444p" if width % 2 or height % 2 else "yuv420p"
-        stream = self._container.add_stream(codec, rate=30, options=options)
-        assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt = width, height, layout
-        stream.time_base = stream.codec_context.time_base = _MILLISECOND
-        stream.codec_context.thread_count = 1  # The other cores are for tracking.
-        self._stream = stream
+            ceiling = str(max(_BITS_PER_PIXEL_SECOND * first.size[0] * first.size[1], 2_000_000))
+            options = {**_H264, "maxrate": ceiling, "bufsize": ceiling}
+            self._sink = Encoder(self._container, first.image, options, threads=1)  # The other cores are for tracking.
 
     def accepts(self, frame: Frame) -> bool:
-        # Copied video is cut at a key frame.
-        mid_group = frame.encoded is not None and frame.encoded.group is self._group
+        # Copied video is cut at a key frame, or the first frame after one that was not delivered.
+        copied = frame.encoded
+        mid_group = (
+            copied is not None
+            and isinstance(self._sink, _Copier)
+            and (copied.is_leading or (copied.group is self._sink.group and not copied.is_key))
+        )
         return _kind_of(frame) == self._kind and (mid_group or frame.time_s - self._start_s < SEGMENT_S)
 
     def write(self, frame: Frame) -> int:
         """Returns the frame's timestamp in the file, in milliseconds."""
-        if frame.encoded:
-            self._copy(frame.encoded.group)
-            return frame.encoded.pts_ms - self._origin_ms
-        assert isinstance(self._stream, av.VideoStream)
-        image = frame.image
-        layout = "gray16le" if image.dtype == np.uint16 else "gray" if image.ndim == 2 else "bgr24"
-        if layout == "bgr24" and self._stream.pix_fmt == "yuv420p":
-            image, layout = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420), "yuv420p"  # Faster than FFmpeg's scaler.
-        picture = av.VideoFrame.from_ndarray(image, format=layout)
-        picture.pts = self._last_ms = max(round(1000 * (frame.time_s - self._start_s)), self._last_ms + 1)
-        picture.time_base = _MILLISECOND
-        self._container.mux(self._stream.encode(picture))
-        return self._last_ms
-
-    def _copy(self, group: PacketGroup) -> None:
-        if group is not self._group:
-            if self._group:
-                self._copy(self._group)
-            self._group, self._copied = group, 0
-        for kept in group.packets[self._copied :]:
-            # The muxer takes the stream's parameter sets from its first packet.
-            packet = av.Packet(self._extradata + kept.data if self._last_ms < 0 else kept.data)
-            packet.stream, packet.time_base, packet.is_keyframe = self._stream, _MILLISECOND, self._copied == 0
-            # Matroska stores no decoding times, but the muxer wants them ascending and no later than presentation.
-            self._last_ms += 1
-            packet.pts, packet.dts = kept.pts_ms - self._origin_ms, self._last_ms
-            if packet.pts >= self._last_ms:
-                self._container.mux(packet)
-            self._copied += 1
+        if isinstance(self._sink, Encoder):
+            return self._sink.write(frame.image, frame.time_s - self._start_s)
+        assert frame.encoded
+        return self._sink.write(frame.encoded)
 
     def close(self) -> None:
         try:
-            if self._group is None and isinstance(self._stream, av.VideoStream):
-                self._container.mux(self._stream.encode(None))
+            if isinstance(self._sink, Encoder):
+                self._sink.finish()
         finally:
             self._container.close()

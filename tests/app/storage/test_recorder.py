@@ -2,11 +2,14 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import numpy as np
 import pytest
 
+from app.capture.frames import Frame, Role
 from app.capture.inputs import open_input
+from app.capture.video import VideoFile
 from app.errors import UserError
 from app.storage import segments
 from app.storage.recorder import Recorder
@@ -44,24 +47,40 @@ def test_replay_gives_the_pairs_seen_live(tmp_path, monkeypatch):
                 assert replayed.frames[1].kelvin_per_count == 0.01
 
 
-def test_a_killed_recording_loses_under_a_second(tmp_path, pytestconfig):
+@pytest.mark.parametrize(("shape", "suffix"), [((121, 161), ".mkv"), ((513, 641), ".nut")])
+def test_deep_frames_of_any_size_come_back_exactly_in_any_order(tmp_path, shape, suffix):
+    images = np.random.default_rng(0).integers(0, 1 << 16, (6, *shape), np.uint16)
+    frames = [Frame(image, time_s) for image, time_s in zip(images, (0, 0.037, 0.037, 2, 2.1, 9), strict=True)]
+    assert segments.suffix_for(frames[0]) == suffix
+    with closing(segments.SegmentWriter(tmp_path / f"a{suffix}", frames[0])) as writer:
+        stamps = [writer.write(frame) for frame in frames]
+    with closing(VideoFile(tmp_path / f"a{suffix}", Role.THERMAL)) as video:
+        for index in (5, 0, 3, 2, 1, 4):
+            assert np.array_equal(video.at_milliseconds(stamps[index]), images[index])
+
+
+@pytest.mark.parametrize("ffv1_pixels", [10**6, 0])
+def test_a_killed_recording_loses_under_a_second(tmp_path, pytestconfig, ffv1_pixels):
     script = """
 import pathlib, sys, time
+from app.storage import segments
 from app.storage.recorder import Recorder
 from tests.support.synthetic import fake_rig
+segments._MAX_FFV1_PIXELS = int(sys.argv[2])
 with fake_rig()[0] as rig:
     Recorder(rig, pathlib.Path(sys.argv[1])).start()
     time.sleep(3)
     print(flush=True)
     time.sleep(60)
 """
-    command = [sys.executable, "-c", script, tmp_path]
+    command = [sys.executable, "-c", script, tmp_path, str(ffv1_pixels)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=pytestconfig.rootpath) as process:
         process.stdout.readline()
         killed = time.time()
         process.kill()
     with open_input([str(tmp_path)]) as clip:
         pairs = list(clip)
+        assert np.array_equal(clip.pair(20).latest[1].image, pairs[20].latest[1].image)
         assert not clip.damaged
     assert killed - pairs[-1].clock < 1
 
