@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 import platformdirs
-from tqdm import tqdm
 
+from app.cli.progress import progress_bar
 from app.errors import UserError
 from app.evaluation.dataset import Dataset, load_dataset
 from app.evaluation.entrants import Entrant, make_entrants
@@ -100,12 +100,7 @@ def _default_output(dataset: Dataset) -> Path:
 def _run(dataset: Dataset, entrants: list[Entrant], output: Path, jobs: int, *, resume: bool) -> list[Results]:
     from app.evaluation.runner import run_entrants  # Scoring result files needs no video decoder.
 
-    with tqdm(unit=" frames", disable=None, leave=False) as bar:
-
-        def progress(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
+    with progress_bar() as progress:
         everyone, resumed = run_entrants(dataset, entrants, output, jobs=jobs, resume=resume, progress=progress)
     _say(f"Result files: {output}" + (f" ({resumed} from an earlier run; --fresh runs them again)" if resumed else ""))
     return everyone

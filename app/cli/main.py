@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import click
 
-_COMMANDS = ("view", "track", "record", "cameras", "calibrate", "evaluate")
+_COMMANDS = ("view", "track", "record", "cameras", "calibrate", "export", "evaluate")
 _INTERRUPTED = 130
 
 

@@ -23,7 +23,7 @@ _PER_CAMERA = {
 }
 
 tracker_option = click.option(
-    "--tracker", type=click.Choice(list(TRACKERS)), default=DEFAULT_TRACKER, show_default=True
+    "--tracker", type=click.Choice(list(TRACKERS), case_sensitive=False), default=DEFAULT_TRACKER, show_default=True
 )
 
 
@@ -42,6 +42,13 @@ def input_options(command: Command) -> Command:
         command
     )
     return click.argument("inputs", metavar="INPUT", nargs=-1, required=True)(command)
+
+
+def frame_range(length: int, start: int, count: int | None) -> range:
+    """What `--start` and `--frames` choose from footage of this length."""
+    if start >= length:
+        raise UserError(f"--start {start} is past the end: the last frame is {length - 1}.")
+    return range(start, length)[:count]
 
 
 def camera_settings(offset: float, **options: str | None) -> Specs:

@@ -1,17 +1,21 @@
 """`duotrack record`."""
 
+import math
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import click
 from tqdm import tqdm
 
-from app.capture.inputs import open_input
-from app.capture.rig import LiveRig
+from app.capture.demo import demo_scene
+from app.capture.frames import Role
+from app.capture.inputs import open_cameras
 from app.cli.options import camera_settings, input_options
+from app.cli.stopping import stop_request
 from app.errors import UserError
+from app.export.outputs import check_folder
+from app.pipeline.alignment import align
 from app.storage.recorder import Recorder
 from calibration import Calibration
 
@@ -24,23 +28,25 @@ def command(
     inputs: tuple[str, ...], calibration: Calibration | None, output: Path, seconds: float | None, **cameras: Any
 ) -> None:
     """Record live cameras. INPUT is VISIBLE THERMAL, or one camera."""
-    with open_input(inputs, camera_settings(**cameras)) as rig:
-        if not isinstance(rig, LiveRig):
-            raise UserError("Only live cameras can be recorded. `duotrack cameras` lists those attached.")
+    check_folder(output)
+    with open_cameras(inputs, camera_settings(**cameras)) as rig:
+        if calibration is None and all(spec and spec.kind == "demo" for spec in rig.specs):
+            calibration = demo_scene().calibration
         rig.wait_until_live()
+        if problem := align(calibration, rig.geometries, all(map(rig.has, Role))).problem:
+            click.echo(f"{problem} Both are recorded, and can be aligned later.", err=True)
         recorder = Recorder(rig, output, calibration)
-        recorder.start()
-        began_s = time.monotonic()
-        try:
-            with suppress(KeyboardInterrupt), tqdm(bar_format="Recording {elapsed}{postfix}", disable=None) as bar:
-                while recorder.is_running and (seconds is None or time.monotonic() - began_s < seconds):
+        with stop_request() as stop, tqdm(bar_format="Recording {elapsed}{postfix}", disable=None) as bar:
+            recorder.start()
+            end_s = time.monotonic() + (seconds or math.inf)
+            try:
+                while recorder.is_running and not stop.is_set() and time.monotonic() < end_s:
                     time.sleep(0.1)
-                    health = ", ".join(f"{role.label} {status.health}" for role, status in rig.statuses.items())
-                    bar.set_postfix_str(
-                        health + (f", room for {recorder.hours_left:.1f} h" if recorder.hours_left else "")
-                    )
-        finally:
-            recorder.stop()
+                    parts = [f"{role.label} {status.health}" for role, status in rig.statuses.items()]
+                    parts += [f"room for {recorder.hours_left:.1f} h"] if recorder.hours_left else []
+                    bar.set_postfix_str(", ".join(parts))
+            finally:
+                recorder.stop()
     if recorder.error:
         raise UserError(recorder.error)
     dropped = f" {recorder.dropped} have no pictures, as writing fell behind." if recorder.dropped else ""

@@ -1,7 +1,8 @@
 """`duotrack track`: the pipeline without a window."""
 
+import math
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,45 +14,80 @@ from app.capture.clip import Clip
 from app.capture.frames import Pair
 from app.capture.inputs import open_input
 from app.capture.rig import LiveRig
-from app.cli.options import camera_settings, input_options, tracker_option
+from app.cli.options import camera_settings, frame_range, input_options, tracker_option
+from app.cli.stopping import stop_request
 from app.errors import UserError
+from app.export.outputs import check_file
+from app.export.plot import export_plot_picture
+from app.export.run import Run
+from app.export.video import video_writer
 from app.pipeline.engine import Engine, TrackerChoice
+from app.storage.tables import is_number, split_cells
 from app.storage.track_log import TrackLog
 from calibration import Calibration
 from tracker_core import Box, warm_up
 
+_FILE = click.Path(path_type=Path, dir_okay=False)
+
 
 def _parse_box(text: str) -> Box:
-    try:
-        x, y, w, h = map(float, text.replace(",", " ").split())
-    except ValueError:
-        raise UserError(f"--box takes four numbers, x,y,w,h, not {text!r}.") from None
-    return Box(x, y, w, h)
+    cells = [cell for cell in split_cells(text.strip().strip("()[]")) if cell]
+    if len(cells) != 4 or not all(map(is_number, cells)):
+        raise UserError(f"--box takes four numbers, x,y,w,h, not {text!r}.")
+    return Box(*(float(cell.replace(",", ".")) for cell in cells))
 
 
-def _live_pairs(rig: LiveRig, start: int) -> Iterator[Pair]:
+def _check_outputs(inputs: tuple[str, ...], outputs: dict[str, Path | None], *, overwrite: bool) -> None:
+    """`outputs` are by the ending that each must have."""
+    taken = [Path(address).resolve() for address in inputs if "://" not in address]
+    for suffix, path in outputs.items():
+        if path is None:
+            continue
+        if path.resolve() in taken:
+            raise UserError(f"{path} is named twice. Give each output a file of its own.")
+        if not path.name.lower().endswith(suffix):
+            raise UserError(f"{path} should end in {suffix}.")
+        check_file(path, overwrite=overwrite)
+        taken.append(path.resolve())
+
+
+def _live_pairs(rig: LiveRig, start: int, stack: ExitStack) -> Iterator[Pair]:
+    """The newest each time, until Ctrl-C."""
     seen = rig.wait_until_live().index + start - 1
-    while True:
-        if pair := rig.wait_for_pair(seen):
+    stop = stack.enter_context(stop_request())
+    while not stop.is_set():
+        if pair := rig.wait_for_pair(seen, 0.2):
             seen = pair.index
             yield pair
+
+
+def _report_on(clip: Clip) -> None:
+    for note in clip.notes:
+        click.echo(note, err=True)
+    if clip.damaged:
+        example = next(iter(clip.damaged.values()))
+        click.echo(f"{len(clip.damaged)} frames could not be read and count as missing. {example}", err=True)
 
 
 @click.command()
 @input_options
 @click.option("--box", "box_texts", multiple=True, metavar="X,Y,W,H", help="A target; may repeat. [default: the label]")
-@click.option("-o", "--output", type=click.Path(path_type=Path, dir_okay=False), required=True, help="The track log.")
-@click.option("--overwrite", is_flag=True, help="Replace the track log if it exists.")
+@click.option("-o", "--output", type=_FILE, required=True, help="The track log.")
+@click.option("--video", type=_FILE, help="Also write an MP4 of the views, the boxes and the weight plot.")
+@click.option("--plot", type=_FILE, help="Also write the first target's weight plot as a PNG.")
+@click.option("--overwrite", is_flag=True, help="Replace output files that exist.")
 @click.option("--start", type=click.IntRange(min=0), help="The frame that the boxes are on, counting from 0.")
 @click.option("--frames", type=click.IntRange(min=1), help="Stop after this many frames.")
 @tracker_option
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A tracker setting; may repeat.")
-@click.option("--seed", type=click.IntRange(min=0), default=0)
+@click.option("--seed", type=click.IntRange(min=0), default=0, help="For the trackers that draw random numbers.")
 def command(
     inputs: tuple[str, ...],
     calibration: Calibration | None,
     box_texts: tuple[str, ...],
     output: Path,
+    video: Path | None,
+    plot: Path | None,
     overwrite: bool,
     start: int | None,
     frames: int | None,
@@ -63,35 +99,36 @@ def command(
     """Track without a window. INPUT is VISIBLE THERMAL, or one folder. Live cameras run until Ctrl-C."""
     boxes = [_parse_box(text) for text in box_texts]
     choice = TrackerChoice(tracker, seed, dict(setting.partition("=")[::2] for setting in settings))
-    if output.exists() and not overwrite:
-        raise UserError(f"{output} already exists. Choose another name, or add --overwrite.")
-    with open_input(inputs, camera_settings(**cameras)) as source:
+    _check_outputs(inputs, {"": output, ".mp4": video, ".png": plot}, overwrite=overwrite)
+    with open_input(inputs, camera_settings(**cameras)) as source, ExitStack() as stack:
         if not boxes and isinstance(source, Clip) and source.first_box and start in (None, source.first_box[0]):
             start, boxes = source.first_box[0], [source.first_box[1]]
         if not boxes:
             raise UserError("Say what to track with --box x,y,w,h.")
-        start = start or 0
         if isinstance(source, Clip):
-            if start >= len(source):
-                raise UserError(f"--start {start} is past the end: the last frame is {len(source) - 1}.")
-            frames = min(frames or len(source), len(source) - start)
-            pairs: Iterator[Pair] = map(source.pair, range(start, len(source)))
+            wanted = frame_range(len(source), start or 0, frames)
+            pairs: Iterator[Pair] = map(source.pair, wanted)
+            frames, end_s = len(wanted), float(source.times[wanted[-1]])
         else:
             warm_up(tracker)
-            pairs = _live_pairs(source, start)
-        engine, first = Engine(source, calibration), next(pairs)
+            pairs, end_s = islice(_live_pairs(source, start or 0, stack), frames), math.inf
+        if (first := next(pairs, None)) is None:
+            raise click.Abort
+        engine = Engine(source, calibration)
         if problem := engine.alignment(first).problem:
             raise UserError(f"{problem} Make one with `duotrack calibrate`, and pass it with --calibration.")
         for number, box in enumerate(boxes, 1):
             engine.start(number, box, first, choice)
-        stop_keys = (KeyboardInterrupt,) if isinstance(source, LiveRig) else ()
-        with closing(TrackLog(output, overwrite=overwrite)) as log, suppress(*stop_keys):
-            log.write(first.index, first.time_s, first.clock, engine.step(first).results)
-            for pair in tqdm(islice(pairs, frames and frames - 1), total=frames, initial=1, unit="frame", disable=None):
-                log.write(pair.index, pair.time_s, pair.clock, engine.step(pair).results)
-        if isinstance(source, Clip):
-            for note in source.notes:
-                click.echo(note, err=True)
-            if source.damaged:
-                example = next(iter(source.damaged.values()))
-                click.echo(f"{len(source.damaged)} frames could not be read and count as missing. {example}", err=True)
+        step = engine.step(first)
+        film = video and stack.enter_context(video_writer(Run(engine), video, step, end_s, overwrite=overwrite))
+        log = stack.enter_context(closing(TrackLog(output, overwrite=overwrite)))
+        log.write(first.index, first.time_s, first.clock, step.results)
+        for pair in tqdm(pairs, total=frames, initial=1, unit="frame", disable=None):
+            step = engine.step(pair)
+            log.write(pair.index, pair.time_s, pair.clock, step.results)
+            if film:
+                film(step)
+    if plot:
+        export_plot_picture(Run(engine), plot, overwrite=overwrite)
+    if isinstance(source, Clip):
+        _report_on(source)

@@ -10,6 +10,7 @@ from natsort import natsorted
 
 from app.errors import UserError
 from app.evaluation.attributes import read_attributes
+from app.storage.dataset_format import has_tracker_labels
 from app.storage.datasets import Layout, Sequence, find_sequence
 from app.storage.labels import Boxes
 from tracker_core.metrics import PROTOCOLS, Protocol
@@ -75,6 +76,8 @@ def load_dataset(folder: Path, protocol: str | None = None) -> Dataset:
                 dataset.broken[target] = str(error)
             if len(files) == 1 and sequence.layout in (Layout.GTOT, Layout.RGBT234, Layout.VTUAV):
                 dataset.notes.append(f"{target} is scored against {files[0].name} alone: its partner is missing.")
+    if made := [sequence.name for sequence in sequences if has_tracker_labels(sequence.folder)]:
+        dataset.notes.append(f"A tracker made the labels of {', '.join(made)}: scores there show agreement with it.")
     for attribute, members in read_attributes(folder).items():
         if cases := {case.name for case in dataset.cases if case.sequence.name.lower() in members}:
             dataset.attributes[attribute] = cases

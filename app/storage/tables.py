@@ -31,7 +31,7 @@ def read_rows(path: Path) -> list[Row]:
     rows = []
     for number, line in enumerate(text.splitlines(), start=1):
         try:
-            cells = _split(line.replace("\N{MINUS SIGN}", "-"))
+            cells = split_cells(line)
         except csv.Error as error:
             raise UserError(f"{path}, line {number}: {error}") from error
         if any(cells):
@@ -48,8 +48,9 @@ def _refuse_thousands(rows: list[Row], path: Path) -> None:
         raise UserError(f"{path}, line {line}: {cell} is ambiguous; write it without a thousands separator")
 
 
-def _split(line: str) -> list[str]:
+def split_cells(line: str) -> list[str]:
     """Split at the separator that leaves the fewest digits outside numbers, so "1,5;2,5" keeps its decimal commas."""
+    line = line.replace("\N{MINUS SIGN}", "-")
     if _BARE.fullmatch(line):
         return line.split(",") if "," in line else line.split()
     ways = [next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for mark in ";\t|," if mark in line]

@@ -1,0 +1,66 @@
+"""`duotrack export`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from app.capture.inputs import open_input
+from app.cli.options import camera_settings, frame_range, input_options
+from app.cli.progress import progress_bar
+from app.errors import UserError
+from app.export.dataset import LAYOUTS, export_dataset
+from app.export.labels import labels_of_log
+from app.export.outputs import check_folder
+from app.export.run import Run
+from app.pipeline.engine import Engine
+from app.storage.datasets import Layout
+from app.storage.recording_format import TRACK_FILE, recording_at
+from calibration import Calibration
+
+
+@click.command()
+@input_options
+@click.option("-o", "--output", type=click.Path(path_type=Path), required=True, help="A new or empty folder.")
+@click.option("--start", type=click.IntRange(min=0), default=0, help="The first frame, counting from 0.")
+@click.option("--frames", type=click.IntRange(min=1), help="How many frames. [default: to the end]")
+@click.option(
+    "--labels",
+    "log",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A track log of this footage. [default: a recording's own]",
+)
+@click.option("--target", "numbers", type=int, multiple=True, help="Label this target alone; may repeat.")
+@click.option(
+    "--layout",
+    type=click.Choice([layout.value for layout in LAYOUTS], case_sensitive=False),
+    default=Layout.PLAIN.value,
+    show_default=True,
+    help="plain is lossless; RGBT234 is 8-bit JPEG with one target, as published trackers read.",
+)
+def command(
+    inputs: tuple[str, ...],
+    calibration: Calibration | None,
+    output: Path,
+    start: int,
+    frames: int | None,
+    log: Path | None,
+    numbers: tuple[int, ...],
+    layout: str,
+    **cameras: Any,
+) -> None:
+    """Export a range of footage as a data set. INPUT is a recording, or VISIBLE THERMAL."""
+    check_folder(output)
+    if log is None and (recording := recording_at(Path(inputs[0]))) and (recording / TRACK_FILE).is_file():
+        log = recording / TRACK_FILE
+    with open_input(inputs, camera_settings(**cameras)) as source, progress_bar() as progress:
+        run = Run(Engine(source, calibration))
+        wanted = frame_range(len(run.clip), start, frames)
+        labels = labels_of_log(log, wanted) if log else {}
+        if unknown := [number for number in numbers if number not in labels]:
+            raise UserError(f"There is no target {unknown[0]} in these frames' labels.")
+        labels = {number: labels[number] for number in numbers or labels}
+        made = export_dataset(run, output, wanted, labels, Layout(layout), progress)
+    count = len(made.targets)
+    labelled = f"a tracker's labels for {count} target{'s' * (count > 1)}" if count else "no labels"
+    click.echo(f"Exported {made.images} of {len(wanted)} frames to {output}, with {labelled}.")

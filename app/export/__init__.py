@@ -1,0 +1,1 @@
+"""What can be taken away from a run: a video, the weight plot, and a data set. No Qt."""

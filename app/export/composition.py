@@ -1,0 +1,108 @@
+"""One picture of an exported video: the views with their boxes, over the weight plot."""
+
+import math
+from datetime import datetime
+
+import cv2
+import numpy as np
+
+from app.capture.frames import Image, Role, Size
+from app.export.chart import SCREEN, WeightChart
+from app.export.run import Run
+from app.pipeline.display import ThermalDisplay, coloured
+from app.pipeline.engine import Step
+from tracker_core import State, TrackResult
+
+PAGE_S = 60.0  # A longer video's plot shows this much at a time.
+
+_LOST = "#ff5c5c"
+_FONT = cv2.FONT_HERSHEY_SIMPLEX
+
+
+def _bgr(colour: str) -> tuple[int, ...]:
+    return tuple(bytes.fromhex(colour.removeprefix("#")))[::-1]
+
+
+def _shrunk(image: Image, size: Size) -> Image:
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:  # Halving is OpenCV's fast way to average.
+        image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
+    image = cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
+    return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image
+
+
+class Composer:
+    """Pictures are 1280x720, or 1920x1080 where the first frame has the detail for it."""
+
+    def __init__(self, run: Run, first: Step, end_s: float, palette: str) -> None:
+        self._run, self._palette = run, palette
+        sizes = [each for each in run.engine.source.geometries_of(first.pair) if each]
+        self._scale = 1.5 if any(each.width > 800 for each in sizes) else 1.0
+        self._width, self._height = round(1280 * self._scale), round(720 * self._scale)
+        # Wide frames leave more height to the plot.
+        shape = sizes[0].height / sizes[0].width if sizes else 1
+        self._views_height = round(self._scale * np.clip(1280 / len(run.cameras) * shape, 360, 480))
+        self._chart = WeightChart((self._width, self._height - self._views_height), SCREEN, run.cameras)
+        self._start_s, self._end_s = first.pair.time_s, end_s
+        self._page: int | None = None
+        self._display = ThermalDisplay()
+        self._blank = np.full((self._views_height, self._width, 3), _bgr(SCREEN.background), np.uint8)
+
+    def picture(self, step: Step) -> Image:
+        views, pair = self._blank.copy(), step.pair
+        width = self._width // len(self._run.cameras)
+        for place, role in enumerate(self._run.cameras):
+            self._draw_view(views[:, place * width : (place + 1) * width], role, step)
+        when = f"{pair.time_s:.2f} s"
+        if pair.clock is not None:
+            when = f"{datetime.fromtimestamp(pair.clock).astimezone():%Y-%m-%d %H:%M:%S %z}   {when}"
+        self._tag(views, when, 0, self._views_height, SCREEN.text)
+        return np.vstack([views, self._plot(pair.time_s)])
+
+    def _plot(self, time_s: float) -> Image:
+        fits = self._end_s - self._start_s <= 1.25 * PAGE_S
+        page = 0 if fits else math.floor((time_s - self._start_s) / PAGE_S)
+        if page != self._page:
+            self._page, start_s = page, self._start_s + page * PAGE_S
+            self._chart.lay_out(self._run.title, start_s, self._end_s if fits else start_s + PAGE_S, self._run.marks)
+        return self._chart.picture(self._run.target, time_s)
+
+    def _draw_view(self, pane: Image, role: Role, step: Step) -> None:
+        caption = role.label.capitalize()
+        if frame := step.pair.latest[role]:
+            is_thermal = role is Role.THERMAL
+            image, size = frame.image, frame.size
+            if is_thermal:
+                grey, size = self._display.picture(frame, step.alignment.aligner)
+                image = coloured(grey, self._palette, self._display.covered)
+            zoom = min(pane.shape[1] / size[0], pane.shape[0] / size[1])
+            width, height = (max(round(side * zoom), 1) for side in size)
+            left, top = (pane.shape[1] - width) // 2, (pane.shape[0] - height) // 2
+            pane = pane[top : top + height, left : left + width]
+            pane[:] = _shrunk(image, (width, height))
+            if is_thermal and step.alignment.problem:
+                caption += ": not aligned"
+            else:
+                for number, result in step.results.items():
+                    self._draw_box(pane, number, result, zoom)
+        if chosen := step.results.get(self._run.selected):
+            status = chosen.cameras[role]
+            caption += f"  {chosen.weights[role]:.0%}" + (f"  {status}" if status.is_fault else "")
+        self._tag(pane, caption, 0, 0, SCREEN.cameras[role])
+
+    def _draw_box(self, pane: Image, number: int, result: TrackResult, zoom: float) -> None:
+        target = self._run.engine.targets[number]
+        colour = _LOST if result.state is State.LOST else target.colour
+        x, y, w, h = (round(value * zoom) for value in result.box)
+        is_sure = result.state is State.TRACKING
+        cv2.rectangle(pane, (x, y), (x + w, y + h), _bgr(colour), round(self._scale * (1 + is_sure)), cv2.LINE_AA)
+        # A second tracker shares its target's box, so its name goes underneath.
+        top = y - round(23 * self._scale) if target.rival_of is None else y + h + 3
+        self._tag(pane, target.name if is_sure else f"{target.name}: {result.state}", x, top, colour)
+
+    def _tag(self, pane: Image, text: str, left: int, top: int, colour: str) -> None:
+        """Text on a dark patch, moved as needed to stay inside the pane."""
+        size, margin, height = 0.5 * self._scale, round(5 * self._scale), round(20 * self._scale)
+        width = cv2.getTextSize(text, _FONT, size, 1)[0][0] + 2 * margin
+        left, top = max(min(left, pane.shape[1] - width), 0), max(min(top, pane.shape[0] - height), 0)
+        pane[top : top + height, left : left + width] //= 4
+        cv2.putText(pane, text, (left + margin, top + height - margin), _FONT, size, _bgr(colour), 1, cv2.LINE_AA)

@@ -1,0 +1,60 @@
+"""Writing an export so that it appears whole or not at all, and replaces nothing unasked."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from app.errors import UserError
+from app.storage.files import unused_path
+
+Progress = Callable[[int, int], None]  # Given how much is done, of how much. It cancels the export by raising.
+
+
+def no_progress(_done: int, _total: int) -> None:
+    pass
+
+
+def check_file(path: Path, *, overwrite: bool) -> None:
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Give a file's name.")
+    if path.exists() and not overwrite:
+        raise UserError(f"{path} already exists. Choose another name, or add --overwrite.")
+    if not path.parent.is_dir():
+        raise UserError(f"The folder {path.parent} does not exist.")
+
+
+def check_folder(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise UserError(f"{path} already exists and is not an empty folder. Choose a new one.")
+
+
+@contextmanager
+def drafted_file(path: Path, *, overwrite: bool) -> Iterator[Path]:
+    """A hidden file beside `path`, which takes its place if all goes well."""
+    check_file(path, overwrite=overwrite)
+    draft = unused_path(path.with_name(f".duotrack-{os.getpid()}{path.suffix}"))
+    draft.touch()
+    try:
+        yield draft
+        check_file(path, overwrite=overwrite)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def drafted_folder(path: Path) -> Iterator[Path]:
+    """A hidden folder inside `path`, whose contents move up if all goes well."""
+    check_folder(path)
+    existed, draft = path.exists(), path / ".unfinished"
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        for made in list(draft.iterdir()):
+            made.rename(unused_path(path / made.name))
+    finally:
+        shutil.rmtree(draft)
+        if not existed and not any(path.iterdir()):
+            path.rmdir()

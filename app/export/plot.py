@@ -1,0 +1,49 @@
+"""The weight plot as a picture and as a table."""
+
+import csv
+import math
+from pathlib import Path
+
+from app.capture.images import write_image
+from app.errors import UserError
+from app.export.outputs import Progress, drafted_file, no_progress
+from app.export.run import Run
+from app.storage.track_log import as_cell
+
+PICTURE_SIZE = 2560, 800
+HEADER = "frame,time_s,target,name,weight_visible,weight_thermal,confidence,state,visible,thermal,events"
+_NOTHING = "There are no weights to export yet: track a target first."
+
+
+def export_plot_picture(run: Run, path: Path, *, overwrite: bool = False) -> None:
+    """The selected target's weights, on white, for a paper or a slide."""
+    from app.export.chart import PAPER, WeightChart  # Matplotlib takes half a second to load.
+
+    if run.target is None or not len(times := run.target.history.between(-math.inf, math.inf)["time_s"]):
+        raise UserError(_NOTHING)
+    with drafted_file(path, overwrite=overwrite) as draft:
+        chart = WeightChart(PICTURE_SIZE, PAPER, run.cameras)
+        chart.lay_out(run.title, float(times[0]), float(times[-1]), run.marks)
+        write_image(draft, chart.picture(run.target), ".png")
+
+
+def export_plot_table(run: Run, path: Path, *, overwrite: bool = False, progress: Progress = no_progress) -> None:
+    """Every target's weights, one target after another."""
+    total = sum(len(target.history.indices()) for target in run.engine.targets.values())
+    if not total:
+        raise UserError(_NOTHING)
+    marks, done = run.marks, 0
+    with drafted_file(path, overwrite=overwrite) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(HEADER.split(","))
+        for number, target in run.engine.targets.items():
+            times = target.history.between(-math.inf, math.inf)["time_s"].tolist()
+            for index, time_s in zip(target.history.indices(), times, strict=True):
+                if result := target.history.at(index):
+                    shares = (f"{value:.4f}" for value in (*result.weights, result.confidence))
+                    events = as_cell("; ".join(mark.name for mark in marks if mark.start_s <= time_s < mark.end_s))
+                    name = as_cell(target.name)
+                    writer.writerow(
+                        (index, f"{time_s:.4f}", number, name, *shares, result.state, *result.cameras, events)
+                    )
+                progress(done := done + 1, total)

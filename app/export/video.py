@@ -1,0 +1,56 @@
+"""An MP4 of a run, at the footage's own timing."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import av
+
+from app.export.outputs import Progress, drafted_file, no_progress
+from app.export.run import Run
+from app.pipeline.display import PALETTES
+from app.pipeline.engine import Step
+from app.storage.encoding import Encoder
+
+DEFAULT_PALETTE = next(iter(PALETTES))
+
+# B-frames would put the first picture after time zero, which some players show as a black one.
+_H264 = {"preset": "superfast", "crf": "21", "g": "50", "bf": "0"}
+
+
+@contextmanager
+def video_writer(
+    run: Run, path: Path, first: Step, end_s: float, palette: str = DEFAULT_PALETTE, *, overwrite: bool = False
+) -> Iterator[Callable[[Step], None]]:
+    """Writes `first`, and yields a function that adds each later step. `end_s` is infinite where it is unknown."""
+    from app.export.composition import Composer  # Matplotlib takes half a second to load.
+
+    composer = Composer(run, first, end_s, palette)
+    with (
+        drafted_file(path, overwrite=overwrite) as draft,
+        av.open(str(draft.absolute()), "w", format="mp4", container_options={"movflags": "faststart"}) as container,
+    ):
+        encoder = Encoder(container, picture := composer.picture(first), _H264)
+        encoder.write(picture, 0)
+
+        def add(step: Step) -> None:
+            encoder.write(composer.picture(step), step.pair.time_s - first.pair.time_s)
+
+        yield add
+        encoder.finish()
+
+
+def export_video(
+    run: Run,
+    path: Path,
+    frames: range,
+    palette: str = DEFAULT_PALETTE,
+    *,
+    overwrite: bool = False,
+    progress: Progress = no_progress,
+) -> None:
+    steps = run.steps(frames)
+    with video_writer(run, path, next(steps), float(run.clip.times[frames[-1]]), palette, overwrite=overwrite) as add:
+        for done, step in enumerate(steps, 2):
+            add(step)
+            progress(done, len(frames))

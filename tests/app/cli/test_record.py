@@ -1,0 +1,46 @@
+import signal
+import subprocess
+import sys
+
+import av
+import pytest
+
+from app.capture.inputs import open_input
+from app.cli.main import run
+from tests.support.synthetic import wait_for
+
+DEMO = ["demo:visible", "demo:thermal"]
+
+
+def test_a_timed_recording_replays_aligned_and_exports(tmp_path, capsys):
+    night = tmp_path / "night"
+    assert run(["record", *DEMO, "-o", str(night), "--seconds", "1"]) == 0
+    with open_input([str(night)]) as clip:
+        assert f"Recorded {len(clip)} pairs" in capsys.readouterr().out
+        assert clip.times[-1] > 0.8
+        assert clip.calibration_at(0) is not None
+        assert all(list(clip)[-1].latest) and not clip.damaged
+    assert run(["export", str(night), "--frames", "15", "-o", str(tmp_path / "set")]) == 0
+    assert "no labels" in capsys.readouterr().out
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_it_with_every_file_closed(tmp_path, number):
+    script = "import signal; signal.signal(2, signal.default_int_handler); from app.cli.main import main; main()"
+    with subprocess.Popen([sys.executable, "-c", script, "record", *DEMO, "-o", tmp_path]) as process:
+        try:
+            wait_for(lambda: (tmp_path / "thermal-0001.mkv").exists() and (tmp_path / "visible-0001.mkv").exists(), 60)
+        finally:
+            process.send_signal(number)
+    assert process.returncode == 0
+    with av.open(str(tmp_path / "visible-0001.mkv")) as video:
+        assert video.duration  # Only a file that was closed has one.
+
+
+@pytest.mark.parametrize(("inputs", "cause"), [(["a.mp4", "b.mp4"], "not a live camera"), (["demo:x"], "no demo:x")])
+def test_what_cannot_be_recorded_gets_one_line_and_no_folder(tmp_path, capsys, inputs, cause):
+    assert run(["record", *inputs, "-o", str(tmp_path / "out")]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert not (tmp_path / "out").exists()
