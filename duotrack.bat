@@ -10,7 +10,10 @@ if not exist "%venv%\Scripts\python.exe" py -3 -m venv "%venv%" || python -m ven
 copy /y "%~dp0pyproject.toml" "%venv%\installed.toml" >nul
 :start
 "%venv%\Scripts\duotrack.exe" %*
-exit /b %errorlevel%
+set code=%errorlevel%
+rem After a double-click, the message would vanish with the console.
+if not %code%==0 if "%~1"=="" pause
+exit /b %code%
 :failed
 echo Setting up failed. duotrack needs Python 3.11 or later, and an internet connection the first time.
 pause

@@ -1,5 +1,7 @@
 """Replaying a recording, with the very pairs that were seen live."""
 
+from contextlib import suppress
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +14,10 @@ from app.capture.stream import DamagedFrameError, Stream
 from app.capture.video import VideoFile
 from app.errors import UserError
 from app.storage.recording_format import PAIRS_FILE, PAIRS_HEADER, RecordedCamera, read_description
+from app.storage.tables import read_rows, to_number
 from calibration import CameraGeometry, load_calibration
 
-_COLUMNS = len(PAIRS_HEADER.split(","))
+_COLUMNS = PAIRS_HEADER.split(",")
 _UNFLUSHED_S = 1.5  # How much of the table may be ahead of the videos after a crash.
 
 
@@ -51,20 +54,39 @@ class RecordedStream(Stream):
 def _read_table(path: Path) -> NDArray[np.float64]:
     if not path.is_file():
         raise UserError(f"{path} is missing, so the recording's videos cannot be paired.")
-    # After the header, and before whatever follows the last line end: a crash may have cut that short.
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").split("\n")[1:-1]
+    # Whatever follows the last line end is left out: a crash may have cut it short.
+    header, *lines = path.read_text(encoding="utf-8-sig", errors="replace").split("\n")[:-1] or [""]
     if not lines:
         raise UserError(f"{path.parent} holds no frames.")
-    try:
-        table = np.loadtxt(lines, delimiter=",", ndmin=2, usecols=range(_COLUMNS))
-    except ValueError as error:
-        raise UserError(f"{path} is damaged: {error}") from None
-    return table
+    if header == PAIRS_HEADER:
+        with suppress(ValueError):
+            table = np.loadtxt(lines, delimiter=",", ndmin=2, usecols=range(len(_COLUMNS)))
+            if len(table) and np.isfinite(table).all():
+                return table
+    return _read_edited_table(path)
+
+
+def _read_edited_table(path: Path) -> NDArray[np.float64]:
+    """Slower, but takes the table as a spreadsheet saves it, and names the line that is wrong."""
+    rows = dropwhile(lambda row: not set(_COLUMNS) <= {cell.lower() for cell in row.cells}, read_rows(path))
+    if (header := next(rows, None)) is None:
+        raise UserError(f"{path} is damaged: its header should be {PAIRS_HEADER}.")
+    places = [[cell.lower() for cell in header.cells].index(name) for name in _COLUMNS]
+    table = []
+    for line, cells in rows:
+        table.append([to_number(cells[place] if place < len(cells) else "", path, line) for place in places])
+        if not np.isfinite(table[-1]).all():
+            raise UserError(f"{path}, line {line}: expected a number, found NaN")
+    if not table:
+        raise UserError(f"{path.parent} holds no frames.")
+    return np.array(table)
 
 
 def open_recording(folder: Path) -> Clip:
     description = read_description(folder)
     table = _read_table(folder / PAIRS_FILE)
+    if (np.diff(table[:, 1]) < 0).any():
+        raise UserError(f"{folder / PAIRS_FILE} is damaged: its rows are not in order of time.")
     frames = np.full((len(table), 2), -1, np.int64)
     channels: list[Channel | None] = [None, None]
     for role in Role:

@@ -11,10 +11,10 @@ from app.capture.spec import SourceSpec
 BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
 
 
-def open_device(spec: SourceSpec, size: Size | None, fourcc: str | None) -> cv2.VideoCapture:
+def open_device(spec: SourceSpec, size: Size | None, fourcc: str | None, backend: int = BACKEND) -> cv2.VideoCapture:
     if not spec.target.isdecimal() or int(spec.target) > 255:
         raise CameraRefusedError(f"{spec.name} needs a device number, as in {spec.kind}:0. See `duotrack cameras`.")
-    device = cv2.VideoCapture(int(spec.target), BACKEND)
+    device = cv2.VideoCapture(int(spec.target), backend)
     if not device.isOpened():
         raise CameraError(f"{spec.name} cannot be opened: it is not plugged in, or another program is using it.")
     if size:

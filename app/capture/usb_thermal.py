@@ -1,5 +1,6 @@
 """16-bit USB thermal cameras: `lepton:0`, `boson:0` and `p2pro:0` (which also serves the Topdon TC001)."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,7 +10,10 @@ import numpy as np
 from app.capture.camera import Camera, CameraRefusedError, now_s
 from app.capture.frames import Frame, Image, Size
 from app.capture.spec import SourceSpec
-from app.capture.usb import open_device
+from app.capture.usb import BACKEND, open_device
+
+# DirectShow reportedly turns 16-bit data that is labelled YUYV into a green picture, where Media Foundation keeps it.
+_RAW_YUYV_BACKEND = cv2.CAP_MSMF if sys.platform == "win32" else BACKEND
 
 Decoded = tuple[Image, float | None]  # The picture, and kelvin per count where it holds temperatures.
 
@@ -43,6 +47,8 @@ def decode_lepton(raw: Image) -> Decoded:
 def decode_boson(raw: Image) -> Decoded:
     if _is_eight_bit(raw):
         return raw, None
+    if raw.nbytes in (2 * 320 * 258, 2 * 640 * 514):  # Nothing says whether the extra rows are above or below.
+        raise CameraRefusedError("This Boson adds telemetry rows to its frames. Turn telemetry off in its settings.")
     return _picture_of(raw, {(320, 256): 256, (640, 512): 512}, "Boson"), None
 
 
@@ -57,12 +63,13 @@ class Model:
     size: Size | None
     fourcc: str | None
     decode: Callable[[Image], Decoded]
+    backend: int = BACKEND
 
 
 MODELS = {
     "lepton": Model((0x1E4E, 0x0100), None, "Y16 ", decode_lepton),
     "boson": Model((0x09CB, 0x4007), None, "Y16 ", decode_boson),
-    "p2pro": Model((0x0BDA, 0x5830), (256, 384), None, decode_p2pro),
+    "p2pro": Model((0x0BDA, 0x5830), (256, 384), None, decode_p2pro, _RAW_YUYV_BACKEND),
 }
 
 
@@ -70,7 +77,7 @@ class UsbThermalCamera(Camera):
     def __init__(self, spec: SourceSpec) -> None:
         self._name = spec.name
         self._model = MODELS[spec.kind]
-        self._device = open_device(spec, spec.size or self._model.size, self._model.fourcc)
+        self._device = open_device(spec, spec.size or self._model.size, self._model.fourcc, self._model.backend)
         self._device.set(cv2.CAP_PROP_CONVERT_RGB, 0)  # Only takes effect after the format is set.
 
     def read(self) -> Frame | None:

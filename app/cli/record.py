@@ -37,7 +37,7 @@ def command(
             click.echo(f"{problem} Both are recorded, and can be aligned later.", err=True)
         recorder = Recorder(rig, output, calibration)
         with stop_request() as stop, tqdm(bar_format="Recording {elapsed}{postfix}", disable=None) as bar:
-            recorder.start()
+            recorder.start(pre_roll=False)
             end_s = time.monotonic() + (seconds or math.inf)
             try:
                 while recorder.is_running and not stop.is_set() and time.monotonic() < end_s:

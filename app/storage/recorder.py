@@ -48,7 +48,7 @@ class Recorder:
     def is_running(self) -> bool:
         return self._thread.is_alive()
 
-    def start(self) -> None:
+    def start(self, *, pre_roll: bool = True) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         if any(self.folder.iterdir()):
             raise UserError(f"{self.folder} is not empty, and a recording never overwrites. Choose a new folder.")
@@ -59,7 +59,7 @@ class Recorder:
         self._table.write(layout.PAIRS_HEADER + "\n")
         self._log = self._files.enter_context(closing(TrackLog(self.folder / layout.TRACK_FILE)))
         self._write_calibration(self._calibration)
-        self._rig.subscribe(self._add_pair, with_history=True)
+        self._rig.subscribe(self._add_pair, with_history=pre_roll)
         self._thread.start()
 
     def stop(self, *, wait: bool = True) -> None:
@@ -84,6 +84,8 @@ class Recorder:
             self._jobs.put(job)
 
     def _add_pair(self, pair: Pair) -> None:
+        if self._first is None and not any(pair.frames):
+            return  # A box is drawn on frame 0, so that must have a picture.
         self._first = self._first or (pair.index, pair.time_s)
         if self._queued_bytes - self._written_bytes > _BACKLOG_BYTES:
             self.dropped += 1

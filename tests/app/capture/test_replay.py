@@ -62,3 +62,18 @@ def test_a_damaged_image_is_a_missing_frame(tmp_path):
     with open_input([folder]) as clip:
         assert [pair.frames[0] is not None for pair in clip] == [True, False, True]
         assert len(clip.damaged) == 1
+
+
+def test_a_lone_16_bit_source_is_thermal(tmp_path):
+    images = [picture(Role.THERMAL, 0, number) for number in range(3)]
+    for source in (write_images(tmp_path / "t", images, ".tiff"), write_video(tmp_path / "t.mkv", images)):
+        with open_input([source]) as clip:
+            assert not clip.has(Role.VISIBLE)
+            assert np.array_equal(clip.pair(2).images[Role.THERMAL], images[2])
+
+
+def test_deep_visible_images_share_one_scale(tmp_path):
+    bright = picture(Role.VISIBLE, 0).astype(np.uint16) * 16
+    with open_input([write_images(tmp_path / "v", [bright, bright // 10])]) as clip:
+        means = [pair.images[Role.VISIBLE].mean() for pair in clip]
+    assert means == pytest.approx([bright.mean() / 16, bright.mean() / 160], rel=0.05)

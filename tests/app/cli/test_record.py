@@ -12,7 +12,7 @@ from tests.support.synthetic import wait_for
 DEMO = ["demo:visible", "demo:thermal"]
 
 
-def test_a_timed_recording_replays_aligned_and_exports(tmp_path, capsys):
+def test_a_timed_recording_replays_aligned_tracks_and_exports(tmp_path, capsys):
     night = tmp_path / "night"
     assert run(["record", *DEMO, "-o", str(night), "--seconds", "1"]) == 0
     with open_input([str(night)]) as clip:
@@ -20,6 +20,8 @@ def test_a_timed_recording_replays_aligned_and_exports(tmp_path, capsys):
         assert clip.times[-1] > 0.8
         assert clip.calibration_at(0) is not None
         assert all(list(clip)[-1].latest) and not clip.damaged
+    assert run(["track", str(night), "--box", "(100; 300; 30,5; 70)", "--frames", "3", "-o", str(tmp_path / "t")]) == 0
+    assert "0,0.0000,1,100.00,300.00,30.50,70.00" in (tmp_path / "t").read_text()
     assert run(["export", str(night), "--frames", "15", "-o", str(tmp_path / "set")]) == 0
     assert "no labels" in capsys.readouterr().out
 

@@ -96,3 +96,26 @@ def test_a_full_disk_stops_it_and_keeps_what_was_written(tmp_path, monkeypatch):
         assert rig.wait_for_pair(rig.newest.index)
     assert "disk is full" in recorder.error
     assert len(open_input([str(tmp_path)])) == recorder.pairs
+
+
+def test_it_starts_on_a_picture_and_opens_after_a_spreadsheet_saved_its_table(tmp_path):
+    rig, cameras = fake_rig()
+    for camera in cameras:
+        camera.fault = "silent"
+    with rig:
+        wait_for(lambda: rig.newest)
+        recorder = Recorder(rig, tmp_path)
+        recorder.start()
+        for camera in cameras:
+            camera.fault = None
+        wait_for(lambda: recorder.pairs > 5)
+        recorder.stop()
+    with open_input([str(tmp_path)]) as clip:
+        assert any(clip.pair(0).frames)
+    rows = [line.split(",") for line in (tmp_path / "pairs.csv").read_text().splitlines()]
+    (tmp_path / "pairs.csv").write_text(
+        "Gate\n" + "".join(";".join(row[::-1]).replace(".", ",") + "\n" for row in rows)
+    )
+    with open_input([str(tmp_path)]) as edited:
+        assert np.array_equal(edited.times, clip.times)
+        assert np.array_equal(edited.timeline.frames, clip.timeline.frames)
