@@ -59,10 +59,13 @@ class ParticleSettings(Settings):
         0.6, "Layout weight", "Length of the region's coarse pixels beside its histograms; 0 for histograms alone."
     )
     sigma_position: float = _setting(
-        0.1, "Search range", "Spread of the candidates, as a share of the target's size.", main=True, gt=0, le=2
+        0.08, "Search range", "Spread of the candidates, as a share of the target's size.", main=True, gt=0, le=2
     )
-    sigma_scale: float = _setting(0.01, "Scale spread", "Relative change of size per frame.", ge=0, le=0.5)
-    sigma_aspect: float = _setting(0.005, "Aspect spread", "Relative change of shape per frame.", ge=0, le=0.5)
+    momentum: float = _setting(
+        0.6, "Momentum", "Share of the target's velocity that the candidates are moved by; 0 in the paper.", ge=0, le=1
+    )
+    sigma_scale: float = _setting(0.009, "Scale spread", "Relative change of size per frame.", ge=0, le=0.5)
+    sigma_aspect: float = _setting(0.003, "Aspect spread", "Relative change of shape per frame.", ge=0, le=0.5)
     sigma_rotation: float = _setting(0.002, "Rotation spread", "Radians per frame.", ge=0, le=0.5)
     sigma_skew: float = _setting(0.001, "Skew spread", "Shear per frame.", ge=0, le=0.5)
     sparsity: float = _setting(0.001, "Sparsity", "Weight of the sparsity term (lambda).", gt=0, le=100)
@@ -111,4 +114,3 @@ class CcaIsrSettings(ParticleSettings):
     svm_start: int = _setting(10, "First training", "Frames gathered before the SVM is first trained.", ge=1, le=10**6)
     svm_interval: int = _setting(50, "Retraining", "Frames between trainings of the SVM.", ge=1, le=1000)
     svm_cost: float = _setting(0.01, "SVM cost", "Penalty for a misclassified sample (C).", gt=0, le=1000)
-    centring: float = 0.9

@@ -13,7 +13,9 @@ def problem(seed, modalities):
     """Templates that are much alike, as real ones are."""
     random = np.random.default_rng(seed)
     common = random.random((modalities, 1, 24))
-    return [np.array([unit_rows(m) for m in (common + random.random((modalities, n, 24))).astype("f4")]) for n in (30, 5)]
+    return [
+        np.array([unit_rows(m) for m in (common + random.random((modalities, n, 24))).astype("f4")]) for n in (30, 5)
+    ]
 
 
 def gradient(templates, candidates, weights, codes):

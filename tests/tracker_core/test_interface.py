@@ -138,7 +138,12 @@ def test_any_box_and_mix_of_frames_works_or_names_the_box(name, box, kinds):
 
 @pytest.mark.parametrize(
     ("box", "cause"),
-    [((5, 5, 0, 0), "empty"), ((5, 5, 1, 1), "too small"), ((400, 5, 20, 20), "outside"), ((5, np.nan, 9, 9), "finite")],
+    [
+        ((5, 5, 0, 0), "empty"),
+        ((5, 5, 1, 1), "too small"),
+        ((400, 5, 20, 20), "outside"),
+        ((5, np.nan, 9, 9), "finite"),
+    ],
 )
 def test_an_unusable_box_is_named(box, cause):
     with pytest.raises(TrackerError, match=cause):

@@ -39,6 +39,8 @@ def test_camera_motion_is_recovered(shift, zoom, degrees):
     truth = cv2.getRotationMatrix2D((320, 240), degrees, zoom) + np.array([[0, 0, shift[0]], [0, 0, shift[1]]])
     reader = SceneReader()
     reader.read(PICTURE, None)
-    motion = reader.read(cv2.warpAffine(PICTURE, truth, (640, 480), borderMode=cv2.BORDER_REFLECT), None).camera_motion()
+    motion = reader.read(
+        cv2.warpAffine(PICTURE, truth, (640, 480), borderMode=cv2.BORDER_REFLECT), None
+    ).camera_motion()
     for point in ((100, 100, 1), (540, 380, 1)):
         np.testing.assert_allclose(motion[:2] @ point, truth @ point, atol=1)

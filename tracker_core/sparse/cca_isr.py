@@ -12,6 +12,7 @@ from tracker_core.sparse.inverse_coding import best_projections, improve_codes, 
 from tracker_core.sparse.particles import Choice, ParticleTracker
 
 _SAMPLES_PER_FRAME = 5  # Of each class.
+_CENTRING = 0.9
 _FAR = 0.25  # Box sizes from the winner, beyond which a candidate is a negative sample.
 
 
@@ -62,7 +63,7 @@ class CcaIsrTracker(ParticleTracker[CcaIsrSettings]):
     def _encode(self, candidates: Floats, templates: Floats) -> Floats:
         settings = self.settings
         # What all candidates share says nothing about which is best, and would make the step tiny.
-        mean = candidates.mean(axis=1, keepdims=True) * np.float32(settings.centring)
+        mean = candidates.mean(axis=1, keepdims=True) * np.float32(_CENTRING)
         candidates, templates = (
             np.array([unit_rows(rows) for rows in stack - mean]) for stack in (candidates, templates)
         )

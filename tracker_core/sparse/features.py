@@ -65,12 +65,13 @@ class Surroundings:
         across, down = np.ceil(2 * self._zoom).astype(int)
         native = np.ascontiguousarray(plane[::down, ::across])
         self.is_blank = not (covered and (is_smooth(native) or something_stands_out(native)))
-        low, high = np.percentile(plane[::2, ::2], (0.5, 99.5))
+        near = slice(self._side // 4, self._side * 3 // 4, 2)  # Something bright further off must not shift the scale.
+        low, high = np.percentile(plane[near, near], (0.5, 99.5))
         self._plane = np.clip((plane - low) / (high - low + 1e-6), 0, 1).astype(np.float32)
 
     def features(self, poses: Poses) -> Floats:
         """One unit-length row per pose."""
-        width, height = np.exp(poses[:, 2]), np.exp(poses[:, 3])
+        width, height = np.exp(poses[:, 2:4].T)
         cos, sin, skew = np.cos(poses[:, 4]), np.sin(poses[:, 4]), poses[:, 5]
         x, y = (poses[:, :2] - self._centre).T
         rows = [[cos * width, (skew * cos - sin) * height, x], [sin * width, (skew * sin + cos) * height, y]]

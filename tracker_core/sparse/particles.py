@@ -20,7 +20,7 @@ SettingsT = TypeVar("SettingsT", bound=ParticleSettings)
 
 _RING = (0.3, 1.2)  # Where negatives lie, in box sizes from the target.
 _POSITIVE_JITTER = 0.04  # In box sizes.
-_MIN_SIGMA_PX = 2.0
+_MIN_SIGMA_PX = 3.0
 
 
 class Templates:
@@ -74,7 +74,7 @@ class ParticleTracker(Tracker, Generic[SettingsT]):
         self._random = np.random.default_rng(self._seed)
         self._pose = np.array([*box.centre, np.log(box.w), np.log(box.h), 0, 0])
         self.templates: dict[int, Templates] = {}
-        self._weights = np.full(2, 0.5)
+        self._weights, self._velocity = np.full(2, 0.5), np.zeros(2)
         self._reset_model()
         views, statuses = self._look(scene, starting=True)
         self._learn(views, {})
@@ -94,6 +94,7 @@ class ParticleTracker(Tracker, Generic[SettingsT]):
         poses = self._draw_candidates(scene.size)
         candidates = [views[camera].features(poses) for camera in cameras]
         choice = self._choose(cameras, candidates, poses)
+        self._velocity += 0.4 * (poses[choice.winner, :2] - self._pose[:2] - self._velocity)
         self._pose = poses[choice.winner]
         self._learn(views, {camera: rows[choice.winner] for camera, rows in zip(cameras, candidates, strict=True)})
         self._weigh(cameras, choice.weights, statuses)
@@ -119,6 +120,7 @@ class ParticleTracker(Tracker, Generic[SettingsT]):
         scale, aspect = scale * settings.sigma_scale, aspect * settings.sigma_aspect
         turns = (rotation * settings.sigma_rotation, skew * settings.sigma_skew)
         poses: Poses = self._pose + np.column_stack([x * position, y * position, scale, scale + aspect, *turns])
+        poses[:, :2] += settings.momentum * self._velocity
         poses[0] = self._pose
         poses[:, :2] = np.clip(poses[:, :2], 0, frame_size)
         poses[:, 2:4] = np.clip(poses[:, 2:4], np.log(MIN_BOX_SIDE), np.log(frame_size))
