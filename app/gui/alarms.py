@@ -65,7 +65,8 @@ class Alarms(QObject):
             self.acknowledge()
         # A camera that failed in a clip is nothing that anyone can go and mend.
         is_urgent = incident.kind.is_alarm and (self._controller.live or incident.kind is not Kind.CAMERA_LOST)
-        if is_urgent:
+        target = self._controller.targets.get(incident.target or 0)
+        if is_urgent and not (target and target.rival_of):
             QApplication.alert(self._window)
             if not self.mute.isChecked() and now_s() - self._sounded_s > _QUIET_S:
                 self._sounded_s = now_s()

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from app.capture.feed import Health
@@ -36,13 +36,15 @@ _OVERLAYS = {Mode.BLEND: "Blend", Mode.EDGES: "Edges"}
 
 
 class CameraViews(QWidget):
+    palette_changed = Signal(str)
+
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
         self._viewport = Viewport()
         self.display = ThermalDisplay()
         self._mode, self._palette = Mode.SIDE_BY_SIDE, next(iter(PALETTES))
-        self._show_edges, self._show_trails = False, True
+        self._show_edges, self._show_trails, self._locked = False, True, False
         self.views = [ImageView(self._viewport) for _ in Role]
         self.details = [plain_label(colour=theme.MUTED) for _ in Role]
         self._titles = [plain_label(colour=colour) for colour in theme.CAMERA_COLOURS]
@@ -83,6 +85,7 @@ class CameraViews(QWidget):
 
     def set_palette(self, palette: str) -> None:
         self._palette = palette
+        self.palette_changed.emit(palette)
         self._controller.refresh()
 
     def show_edges(self, shown: bool) -> None:
@@ -94,7 +97,7 @@ class CameraViews(QWidget):
         self._controller.refresh()
 
     def lock_range(self, locked: bool) -> None:
-        self.display.locked = locked
+        self._locked = locked
 
     def show_alarm(self, text: str) -> None:
         for view in self.views:
@@ -134,6 +137,8 @@ class CameraViews(QWidget):
         visible, thermal = step.pair.latest
         if self._is_unplugged(step, Role.THERMAL):
             thermal = None
+        # Or the automatic range would undo what the demonstration does to the contrast.
+        self.display.locked = self._locked or bool(self._faults(step, Role.THERMAL))
         grey, size = self.display.picture(thermal, step.alignment.aligner) if thermal else (None, None)
         picture = None if grey is None else coloured(grey, self._palette, self.display.covered)
         self.views[Role.THERMAL].show_image(picture, size)
@@ -167,11 +172,13 @@ class CameraViews(QWidget):
             marks.append(Mark(label[1], theme.CHALK, dashed=True))
         return marks
 
-    def _is_unplugged(self, step: Step, role: Role) -> bool:
+    def _faults(self, step: Step, role: Role) -> list[Fault]:
         assert self._controller.session
         spoils = self._controller.session.engine.spoils_at(step.pair.index)
-        is_pulled = any(spoil.camera == role and spoil.fault is Fault.UNPLUG for spoil in spoils)
-        frame = step.pair.latest[role]
+        return [spoil.fault for spoil in spoils if spoil.camera == role]
+
+    def _is_unplugged(self, step: Step, role: Role) -> bool:
+        is_pulled, frame = Fault.UNPLUG in self._faults(step, role), step.pair.latest[role]
         return bool(is_pulled and frame and step.pair.frames[role] is None and not frame.image[::16, ::16].any())
 
     def _notice(self, step: Step, role: Role) -> str:
@@ -199,7 +206,7 @@ class CameraViews(QWidget):
         parts = ["{}x{}".format(*frame.size)] if frame else []
         if live and live.rig.has(role):
             parts.append(f"{live.rig.feeds[role].status.fps:.1f} fps")
-        if role is Role.THERMAL and self.display.locked and frame:
+        if role is Role.THERMAL and self._locked and frame:
             span = self.display.range_celsius(frame)
             parts.append("locked at {:.0f} to {:.0f} °C".format(*span) if span else "range locked")
         if role is (Role.THERMAL if self._panels[Role.THERMAL].isVisible() else Role.VISIBLE):

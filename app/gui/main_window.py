@@ -21,6 +21,7 @@ from app.gui.alarms import Alarms
 from app.gui.alignment_control import AlignmentControl
 from app.gui.camera_views import CameraViews
 from app.gui.controller import Controller
+from app.gui.export_control import ExportControl
 from app.gui.help_dialog import HelpDialog
 from app.gui.open_dialog import as_input
 from app.gui.opening import Opener
@@ -32,6 +33,7 @@ from app.gui.timeline import Timeline
 from app.gui.tracker_panel import remembered_choice
 from app.gui.view_menu import ViewMenu
 from app.gui.widgets import Banner, WarmingNotice, action, tool_button
+from app.pipeline.display import PALETTES
 from app.storage.recording_format import DESCRIPTION_FILE
 from app.storage.settings import load_settings, update_settings
 
@@ -49,6 +51,7 @@ class MainWindow(QMainWindow):
         self.alignment = AlignmentControl(self, controller, self.banner)
         self.recording = RecordingControl(self, controller, self.banner)
         self.saving = Saving(self, controller, self.banner, self.cameras)
+        self.exports = ExportControl(controller, self)
         self.alarms = Alarms(self, controller, self.cameras, self.banner)
         self.view = ViewMenu(self, self.cameras, self._rearrange, self._restyle)
         self.sidebar = Sidebar(self, controller, self.view.projector)
@@ -57,10 +60,10 @@ class MainWindow(QMainWindow):
         self._windowed: tuple[bool, Qt.WindowState] | None = None  # In full screen: the side panel and state before.
         self._lay_out()
         self._add_toolbar()
-        self._restore()
         controller.failed.connect(self.banner.warn)
         controller.target_started.connect(self._clear_banner)
         controller.opened.connect(lambda: self.view.lock.setChecked(False))
+        self.cameras.palette_changed.connect(lambda name: setattr(self.exports, "palette", name))
         self.alignment.edges.toggled.connect(self.cameras.show_edges)
         self.opener.alignment_check.connect(self.alignment.edges.setChecked)
         self.opener.calibration_given.connect(self.alignment.apply)
@@ -68,6 +71,8 @@ class MainWindow(QMainWindow):
         for view in self.cameras.views:
             view.painted.connect(self.status.note_paint)
             view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # A click on a picture takes the keys back from a field.
+        self.exports.palette = next(iter(PALETTES))
+        self._restore()
 
     def _lay_out(self) -> None:
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -99,7 +104,7 @@ class MainWindow(QMainWindow):
         files.addMenu(self.opener.recent)
         files.addAction(action(self, "Open the demo", self.opener.open_demo))
         files.addSeparator()
-        files.addAction(self.saving.log)
+        files.addActions([self.saving.log, *self.exports.actions])
         files.addSeparator()
         files.addActions([self.status.open_logs, self.recording.choose_folder])
         files.addAction(action(self, "Quit", self.close, "Ctrl+Q"))

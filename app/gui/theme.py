@@ -64,6 +64,10 @@ QPushButton:hover, QPushButton:checked {{ background: {BORDER}; }}
 QPushButton[primary="true"] {{ background: {ACCENT}; border-color: {ACCENT}; color: white; }}
 QPushButton:disabled {{ background: {WINDOW}; border-color: {BORDER}; color: {MUTED}; }}
 QCheckBox::indicator:unchecked {{ border: 1px solid {MUTED}; border-radius: 2px; background: {CANVAS}; }}
+QSlider::groove:horizontal {{ height: 4px; background: {BORDER}; border-radius: 2px; }}
+QSlider::sub-page:horizontal:enabled {{ background: {ACCENT}; border-radius: 2px; }}
+QSlider::handle:horizontal {{ width: 12px; margin: -4px 0; background: {TEXT}; border-radius: 6px; }}
+QSlider::handle:horizontal:disabled {{ background: {BORDER}; }}
 QLineEdit {{ background: {CANVAS}; border: 1px solid {BORDER}; border-radius: 4px; padding: 4px 6px; }}
 QLineEdit:focus {{ border-color: {ACCENT}; }}
 QMenu {{ background: {PANEL}; border: 1px solid {BORDER}; }}

@@ -3,32 +3,21 @@
 The cameras are simulated, so the figures leave out a real camera's own delay and its decoding.
 """
 
-import os
 import sys
-import tempfile
-from pathlib import Path
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
 
 from app.capture.frames import Role
-from app.gui.main_window import MainWindow
-from app.gui.theme import apply_theme
 from app.storage.recorder import Recorder
 from calibration import Calibration, CameraGeometry
+from tests.benchmarks.footage import scratch_folder
+from tests.support.benchmarking import wait
 from tests.support.synthetic import fake_rig, picture, truth
-from tracker_core import DEFAULT_TRACKER, Box, warm_up
+from tracker_core import DEFAULT_TRACKER, Box
 
 SIZES = (1920, 1080), (640, 512)
 SECONDS = 10
-
-
-def wait(seconds):
-    loop = QEventLoop()
-    QTimer.singleShot(round(1000 * seconds), loop.quit)
-    loop.exec()
 
 
 def measure(window, label):
@@ -41,16 +30,10 @@ def measure(window, label):
     print(f"{label}: {fps:.1f} fps shown, {skipped} skipped, median {median:.0f} ms, p99 {worst:.0f} ms")
 
 
-def main(tracker, folder):
+def main(window, folder):
     frames = [[cv2.resize(picture(role, n / 30, n), SIZES[role]) for n in range(16)] for role in Role]
     rig, _ = fake_rig((30, 30), lambda role, _time, number: frames[role][abs(number % 30 - 15)])
     scale = np.diag([*np.divide(*SIZES), 1])
-    application = QApplication([])
-    apply_theme(application)
-    warm_up(tracker)
-    window = MainWindow(tracker)
-    window.resize(1366, 768)
-    window.show()
     window.controller.open(rig, Calibration(scale, *(CameraGeometry(*size) for size in SIZES)))
     wait(1)
     window.controller.track(Box(*np.multiply(list(truth(0.2)), (6, 4.5, 6, 4.5))))
@@ -62,10 +45,9 @@ def main(tracker, folder):
     measure(window, "tracking and recording")
     recorder.stop()
     print(f"{recorder.pairs} pairs recorded, {recorder.dropped} dropped")
-    window.close()
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["XDG_CONFIG_HOME"] = scratch
-        main(sys.argv[1] if len(sys.argv) > 1 else DEFAULT_TRACKER, Path(scratch))
+    tracker = sys.argv[1] if len(sys.argv) > 1 else DEFAULT_TRACKER
+    with scratch_folder() as scratch:
+        main(sys.argv[1] if len(sys.argv) > 1 else DEFAULT_TRACKER, scratch)

@@ -2,7 +2,6 @@ import subprocess
 import sys
 
 import numpy as np
-import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
@@ -12,35 +11,9 @@ from app.capture.inputs import open_input
 from app.capture.rig import LiveRig
 from app.capture.spec import SourceSpec
 from app.gui.connect_dialog import ConnectDialog
-from app.gui.main_window import MainWindow
-from app.pipeline.warming import warm_up_once
 from app.storage.settings import load_settings, settings_path
+from tests.support.driving import LEFT, drag, until
 from tests.support.synthetic import FakeCamera, fake_rig, is_near, truth, write_clip
-from tracker_core import DEFAULT_TRACKER
-
-LEFT = Qt.MouseButton.LeftButton
-
-
-@pytest.fixture
-def window(qtbot):
-    warm_up_once(DEFAULT_TRACKER)
-    window = MainWindow()
-    qtbot.addWidget(window)
-    window.resize(1200, 700)
-    window.show()
-    return window
-
-
-def until(qtbot, window, condition):
-    qtbot.waitUntil(lambda: bool(window.controller.step and condition(window.controller.step)), timeout=30_000)
-
-
-def drag(qtbot, view, box, meanwhile=lambda: None):
-    start, end = (view.to_widget().map(QPointF(box.x + k * box.w, box.y + k * box.h)).toPoint() for k in (0, 1))
-    qtbot.mousePress(view, LEFT, pos=start)
-    qtbot.mouseMove(view, end)
-    meanwhile()
-    qtbot.mouseRelease(view, LEFT, pos=end)
 
 
 def test_drop_a_clip_drag_a_box_and_see_it_follow(qtbot, window, tmp_path):
@@ -120,6 +93,7 @@ def test_closing_during_a_blocked_read_exits_with_0(pytestconfig):
     script = """
 from PySide6.QtCore import QTimer
 from app.gui import application
+from tests.support.driving import LEFT, drag, until
 from tests.support.synthetic import fake_rig
 rig, cameras = fake_rig()
 cameras[1].fault = "block"

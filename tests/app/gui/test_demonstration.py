@@ -1,0 +1,108 @@
+import numpy as np
+
+from app.capture.frames import Role
+from app.capture.inputs import open_input
+from app.gui import theme
+from app.pipeline.spoiling import Fault
+from tests.support.driving import drag, draw_live_target, seek, until
+from tests.support.synthetic import fake_rig, is_near, truth
+from tracker_core import TRACKERS, Box
+
+
+def test_spoiling_recomputes_from_there_on_and_is_marked(qtbot, tracking):
+    clean = {index: seek(qtbot, tracking, index).results for index in (24, 45)}
+    panel = tracking.sidebar.demonstration
+    slider = panel.sliders[Role.VISIBLE, Fault.DARKNESS]
+    seek(qtbot, tracking, 25)
+    slider.setValue(100)
+    spoiled = seek(qtbot, tracking, 45)
+    assert spoiled.results[1].weights[Role.VISIBLE] < 0.1 and spoiled.pair.images[Role.VISIBLE].mean() < 20
+    assert is_near(spoiled.results[1].box, truth(1.8))
+    until(qtbot, tracking, lambda _: tracking.timeline.plot.spoiled)
+    ((_, stretch),) = tracking.timeline.plot.spoiled
+    assert (stretch.name, stretch.start_s) == ("Visible: darkness", 1.0)
+    assert (seek(qtbot, tracking, 24).results, slider.value()) == (clean[24], 0)
+    panel.enabled.setChecked(False)
+    assert seek(qtbot, tracking, 45).results == clean[45]
+
+
+def test_live_spoiling_is_off_until_asked_for_and_never_recorded(qtbot, window):
+    window.opener.open(fake_rig()[0])
+    draw_live_target(qtbot, window)
+    panel = window.sidebar.demonstration
+    darken = panel.keys[0]
+    darken.trigger()
+    assert not panel.sliders[Role.VISIBLE, Fault.DARKNESS].value()
+    window.recording.toggle.trigger()
+    folder = window.recording.recorder.folder
+    panel.enabled.setChecked(True)
+    darken.trigger()
+    until(qtbot, window, lambda step: step.results[1].weights[Role.VISIBLE] < 0.1)
+    qtbot.wait(300)
+    window.controller.close()
+    with open_input([str(folder)]) as clip:
+        assert min(pair.latest[0].image.mean() for pair in clip if pair.latest[0]) > 60
+
+
+def test_a_second_tracker_shares_the_box_and_follows_a_redraw(qtbot, tracking):
+    seek(qtbot, tracking, 15)
+    rival = tracking.sidebar.demonstration.rival
+    rival.textActivated.emit("Thermal alone")
+    assert seek(qtbot, tracking, 15).results[2].weights == (0, 1)
+    rival.textActivated.emit("Fixed weights")
+    first = seek(qtbot, tracking, 0).results
+    assert list(first) == [1, 3] and first[1].box == first[3].box
+    assert seek(qtbot, tracking, 15).results[3].weights == (0.5, 0.5)
+    drag(qtbot, tracking.cameras.views[0], Box(30, 30, 50, 50))
+    assert is_near(seek(qtbot, tracking, 20).results[3].box, Box(30, 30, 50, 50))
+    tracking.controller.remove_target()
+    until(qtbot, tracking, lambda _: not tracking.controller.targets)
+
+
+def test_changing_the_tracker_recomputes_from_there_on(qtbot, tracking):
+    before = {index: seek(qtbot, tracking, index).results for index in (30, 9)}
+    panel = tracking.sidebar.tracker
+    assert panel.trackers.count() == 1 and "weights" not in panel.editors
+    panel.advanced.setChecked(True)
+    assert panel.trackers.count() == len(TRACKERS)
+    seek(qtbot, tracking, 10)
+    for text, applies in (("0, 0", False), ("0.9, 0.1", True)):
+        panel.editors["weights"].setText(text)
+        panel.editors["weights"].editingFinished.emit()
+        until(qtbot, tracking, lambda _, applies=applies: bool(panel.problem.text()) != applies)
+    assert np.allclose(seek(qtbot, tracking, 30).results[1].weights, (0.9, 0.1))
+    assert seek(qtbot, tracking, 9).results == before[9]
+    tracking.controller.undo()
+    assert seek(qtbot, tracking, 30).results == before[30]
+
+
+def test_each_trackers_form_gives_back_its_defaults(window):
+    panel = window.sidebar.tracker
+    panel.advanced.setChecked(True)
+    for row, name in enumerate(TRACKERS):
+        panel.trackers.setCurrentIndex(row)
+        panel.trackers.activated.emit(row)
+        panel._apply()
+        assert (window.controller.choice.name, window.controller.choice.settings, panel.problem.text()) == (
+            name,
+            {},
+            "",
+        )
+
+
+def test_looping_and_the_projector_look(qtbot, tracking):
+    seek(qtbot, tracking, 45)
+    for each in (tracking.timeline.loop, tracking.timeline.faster, tracking.timeline.play):
+        each.trigger()
+    until(qtbot, tracking, lambda step: step.pair.index < 45 and step.results)
+    assert tracking.controller.replay.playing and tracking.controller.replay.speed == 2
+
+    tracking.view.full_screen.trigger()
+    assert tracking.isFullScreen() and not (tracking.timeline.isVisible() or tracking.sidebar.isVisible())
+    text_height = tracking.timeline.caption.fontMetrics().height()
+    tracking.view.projector.trigger()
+    until(qtbot, tracking, lambda _: tracking.timeline.plot.curves[0].opts["pen"].width() == theme.LINE == 4)
+    assert tracking.timeline.isVisible() and tracking.palette().window().color().lightness() > 200
+    assert tracking.timeline.caption.fontMetrics().height() > 1.2 * text_height
+    tracking.cancel.trigger()
+    assert tracking.sidebar.isVisible() and not tracking.isFullScreen()
