@@ -1,5 +1,6 @@
 """Applying a calibration to every frame."""
 
+import math
 from typing import Any
 
 import cv2
@@ -12,6 +13,7 @@ from calibration.model import Calibration
 
 _NO_DATA = (np.nan,) * 4
 _MAP_STEP = 4
+_WORTH_RESIZING = 1.3
 _OVERSAMPLING = 1.45  # Warped pixels per thermal pixel, along a side, past which more add no detail.
 
 
@@ -22,8 +24,9 @@ class Aligner:
         self.calibration = calibration
         # Resizing costs a fraction of warping, so a much enlarged picture is warped small and then resized.
         visible = calibration.visible
-        step = max(1, int(_magnification(calibration) / _OVERSAMPLING))
-        self._size = width, height = -(-visible.width // step), -(-visible.height // step)
+        step = _magnification(calibration) / _OVERSAMPLING
+        step = step if step >= _WORTH_RESIZING else 1
+        self._size = width, height = math.ceil(visible.width / step), math.ceil(visible.height / step)
         enlarge = resizing(visible.width / width, visible.height / height)
         self._to_padded = translation(1, 1) @ np.linalg.inv(calibration.homography) @ enlarge
         self._maps = _lens_maps(calibration, enlarge, width, height) if calibration.has_lens else []

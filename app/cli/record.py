@@ -48,6 +48,6 @@ def command(
             finally:
                 recorder.stop()
     if recorder.error:
-        raise UserError(recorder.error)
+        raise UserError(f"Recording stopped. {recorder.error}")
     dropped = f" {recorder.dropped} have no pictures, as writing fell behind." if recorder.dropped else ""
     click.echo(f"Recorded {recorder.pairs} pairs ({recorder.duration_s:.1f} s) in {output}.{dropped}")

@@ -30,7 +30,7 @@ class Recorder:
 
     def __init__(self, rig: LiveRig, folder: Path, calibration: Calibration | None = None) -> None:
         self.folder = folder
-        self.error: str | None = None
+        self.error: str | None = None  # Why it stopped by itself.
         self.pairs = self.dropped = 0
         self.duration_s = 0.0
         self.hours_left: float | None = None
@@ -79,7 +79,7 @@ class Recorder:
 
     def _submit(self, job: Callable[[], None]) -> None:
         if self._jobs.qsize() > _MAX_JOBS:
-            self.error = "Recording stopped: the disk is not taking data."
+            self.error = "The disk is not taking data."
         if not self.error:
             self._jobs.put(job)
 
@@ -105,7 +105,7 @@ class Recorder:
                         self._log.flush()
                         self._check_space()
         except Exception as error:  # Whatever it was, the operator must hear that nothing more is being kept.
-            self.error = f"Recording stopped. {explain(error)} What was written is kept in {self.folder}."
+            self.error = f"{explain(error)} What was written is kept in {self.folder}."
         finally:
             self._rig.unsubscribe(self._add_pair)
             self._jobs = queue.SimpleQueue()

@@ -13,7 +13,8 @@ SEGMENT_S = 120.0
 
 _MUXERS = {".mkv": {"flush_packets": "1", "cluster_time_limit": "250"}, ".nut": {"flush_packets": "1"}}
 _MAX_FFV1_PIXELS = 200_000
-_H264 = {"preset": "ultrafast", "tune": "zerolatency", "crf": "23", "g": "25"}
+_H264 = {"preset": "ultrafast", "tune": "zerolatency", "crf": "23"}
+_GROUP_PIXELS = 52_000_000  # Between key frames, and so the most that a seek decodes: 25 frames of 1080p.
 _BITS_PER_PIXEL_SECOND = 4  # A ceiling: 8 Mbit/s at 1080p.
 
 
@@ -73,8 +74,10 @@ class SegmentWriter:
         if first.encoded:
             self._sink = _Copier(self._container, first.encoded)
         else:
-            ceiling = str(max(_BITS_PER_PIXEL_SECOND * first.size[0] * first.size[1], 2_000_000))
-            options = {**_H264, "maxrate": ceiling, "bufsize": ceiling}
+            pixels = first.size[0] * first.size[1]
+            ceiling = str(max(_BITS_PER_PIXEL_SECOND * pixels, 2_000_000))
+            group = str(min(max(_GROUP_PIXELS // pixels, 10), 25))
+            options = {**_H264, "g": group, "maxrate": ceiling, "bufsize": ceiling}
             self._sink = Encoder(self._container, first.image, options, threads=1)  # The other cores are for tracking.
 
     def accepts(self, frame: Frame) -> bool:

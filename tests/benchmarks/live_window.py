@@ -4,6 +4,8 @@ The cameras are simulated, so the figures leave out a real camera's own delay an
 """
 
 import sys
+import threading
+import time
 
 import cv2
 import numpy as np
@@ -12,7 +14,7 @@ from app.capture.frames import Role
 from app.storage.recorder import Recorder
 from calibration import Calibration, CameraGeometry
 from tests.benchmarks.footage import scratch_folder
-from tests.support.benchmarking import wait
+from tests.support.benchmarking import benchmark_window, wait
 from tests.support.synthetic import fake_rig, picture, truth
 from tracker_core import DEFAULT_TRACKER, Box
 
@@ -20,14 +22,23 @@ SIZES = (1920, 1080), (640, 512)
 SECONDS = 10
 
 
+def cpu_seconds():
+    """By thread. Unlike the latencies, these hold on a busy machine."""
+    used = {each.name: time.clock_gettime(time.pthread_getcpuclockid(each.ident)) for each in threading.enumerate()}
+    return used | {"libraries' own": time.process_time() - sum(used.values())}
+
+
 def measure(window, label):
     window.status.latencies_s = latencies = []
     skipped = window.controller.live.skipped
+    before = cpu_seconds()
     wait(SECONDS)
+    shares = {name: (used - before.get(name, 0)) / SECONDS for name, used in cpu_seconds().items()}
     median, worst = 1000 * np.percentile(latencies, (50, 99))
     skipped = window.controller.live.skipped - skipped
     fps = len(latencies) / SECONDS
     print(f"{label}: {fps:.1f} fps shown, {skipped} skipped, median {median:.0f} ms, p99 {worst:.0f} ms")
+    print("  of one core:", ", ".join(f"{name} {share:.0%}" for name, share in shares.items() if share > 0.01))
 
 
 def main(window, folder):
@@ -48,6 +59,5 @@ def main(window, folder):
 
 
 if __name__ == "__main__":
-    tracker = sys.argv[1] if len(sys.argv) > 1 else DEFAULT_TRACKER
-    with scratch_folder() as scratch:
-        main(sys.argv[1] if len(sys.argv) > 1 else DEFAULT_TRACKER, scratch)
+    with benchmark_window(sys.argv[1] if len(sys.argv) > 1 else DEFAULT_TRACKER) as window, scratch_folder() as scratch:
+        main(window, scratch)
