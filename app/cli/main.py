@@ -1,15 +1,29 @@
 """The entry point: finds the subcommand, and turns any failure into one line."""
 
+import gc
 import importlib
 import logging
 import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 import click
 
 _COMMANDS = ("view", "track", "record", "cameras", "calibrate", "export", "evaluate")
 _INTERRUPTED = 130
+
+
+def _load(name: str) -> ModuleType:
+    """What libraries create as they load is never garbage, and searching it for some slows the start and each pause."""
+    if name not in sys.modules:
+        gc.disable()
+        try:
+            importlib.import_module(name)
+        finally:
+            gc.freeze()
+            gc.enable()
+    return sys.modules[name]
 
 
 class _LazyGroup(click.Group):
@@ -21,7 +35,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"app.cli.{cmd_name}").command
+        command: click.Command = _load(f"app.cli.{cmd_name}").command
         return command
 
 
@@ -31,9 +45,7 @@ class _LazyGroup(click.Group):
 def cli(context: click.Context) -> None:
     """Follow a target through a visible and a thermal camera at once. With no command, opens the window."""
     if context.invoked_subcommand is None:
-        from app.gui.application import run_window
-
-        run_window()
+        _load("app.gui.application").run_window()
 
 
 def run(arguments: Sequence[str] | None = None) -> int:
@@ -56,4 +68,6 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> None:
+    # No matrix here is large enough to share out, and idle BLAS threads spin against the cameras and the window.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.exit(run())

@@ -20,8 +20,10 @@ FRAMES = 60
 # Prints the time of the second new picture, and of the first box after the drawn one.
 _STARTING = """
 import os, time
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+from app.cli.main import _load, main
+_load("app.gui.application")
 from app.gui.controller import Controller
-from app.cli.main import main
 seen, boxed, init = set(), set(), Controller.__init__
 def note(step):
     for indices, name, counts in ((seen, "moving", True), (boxed, "tracking", step.results)):
@@ -61,8 +63,8 @@ def sizes(folder):
         decode, align, step = 1000 * spent / (FRAMES - 1)
         seconds, memory = track(recording, rig)
         print(
-            f"{rig}: a pair takes {decode:.1f} ms to decode and {step:.1f} ms to align and track (aligning, {align:.1f});"
-            f" `track` on {FRAMES} frames {seconds:.1f} s, {memory:.0f} MB"
+            f"{rig}: a pair takes {decode:.1f} ms to decode and {step:.1f} ms to track, "
+            f"{align:.1f} of them aligning; `track` on {FRAMES} frames {seconds:.1f} s, {memory:.0f} MB"
         )
 
 
@@ -92,7 +94,8 @@ def seek(folder):
                 assert all(clip.pair(index).frames)
                 seeks.append(1000 * (time.perf_counter() - began))
         print(
-            f"an hour of {rig}: opens in {opened_s:.2f} s; seek median {np.median(seeks):.0f} ms, worst {max(seeks):.0f} ms"
+            f"an hour of {rig}: opens in {opened_s:.2f} s; "
+            f"seek median {np.median(seeks):.0f} ms, worst {max(seeks):.0f} ms"
         )
 
 
