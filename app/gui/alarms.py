@@ -37,7 +37,9 @@ class Alarms(QObject):
     def __init__(self, window: QWidget, controller: Controller, cameras: CameraViews, banner: Banner) -> None:
         super().__init__(window)
         self._window, self._controller, self._cameras, self._banner = window, controller, cameras, banner
-        self._failure = ""  # Stays up until it is acknowledged.
+        self.failure = ""  # Stays up until it is acknowledged.
+        self.showing: list[str] = []
+        self._acknowledged: set[str] = set()  # Or a camera that is dark all night would hide every later alarm.
         self._sounded_s = -math.inf
         self.mute = switch(window, "Mute the alarm sound", self._show_mute, "M", "mute")
         self._show_mute(False)
@@ -47,22 +49,19 @@ class Alarms(QObject):
         timer.timeout.connect(self._refresh)
         timer.start()
 
-    @property
-    def is_latched(self) -> bool:
-        return bool(self._failure)
-
     def acknowledge(self) -> None:
-        self._failure = ""
+        self.failure = ""
+        self._acknowledged.update(self.showing)
 
     def _show_mute(self, muted: bool) -> None:
         self.mute.setIcon(theme.icon("volume-off" if muted else "volume-high"))
 
     def _hear(self, incident: Incident) -> None:
         if incident.kind is Kind.FAILURE:
-            self._failure = incident.text.partition(". ")[0]
+            self.failure = incident.text.partition(". ")[0]
             self._banner.say(incident.text, theme.DANGER, ("Acknowledge", self.acknowledge))
         elif incident.kind is Kind.RECORDING_STARTED:
-            self.acknowledge()
+            self.failure = ""
         # A camera that failed in a clip is nothing that anyone can go and mend.
         is_urgent = incident.kind.is_alarm and (self._controller.live or incident.kind is not Kind.CAMERA_LOST)
         target = self._controller.targets.get(incident.target or 0)
@@ -74,7 +73,7 @@ class Alarms(QObject):
 
     def _refresh(self) -> None:
         step, live, targets = self._controller.step, self._controller.live, self._controller.targets
-        parts = [f"{self._failure} (Esc to acknowledge)"] if self._failure else []
+        parts = [self.failure] if self.failure else []
         if live:
             parts += [f"{role.label.title()} camera {how}" for role in Role if (how := live.cameras.down[role])]
         lost = [
@@ -82,6 +81,7 @@ class Alarms(QObject):
             for number, result in (step.results.items() if step else ())
             if result.state is State.LOST and number in targets and targets[number].rival_of is None
         ]
-        if lost:
-            parts.append(f"{', '.join(lost)} lost" if len(lost) < 4 else f"{len(lost)} targets lost")
-        self._cameras.show_alarm("  ·  ".join(parts))
+        parts += [f"{name} lost" for name in lost]
+        self._acknowledged.intersection_update(parts)
+        self.showing = [part for part in parts if part not in self._acknowledged]
+        self._cameras.show_alarm("  ·  ".join(self.showing))

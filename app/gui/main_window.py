@@ -144,7 +144,7 @@ class MainWindow(QMainWindow):
             self.sidebar.targets.add.setChecked(False)
             for view in self.cameras.views:
                 view.cancel_drag()
-        elif self.alarms.is_latched or self.banner.isVisible():
+        elif self.alarms.showing or self.banner.isVisible():
             self.alarms.acknowledge()
             self.banner.hide()
         else:
@@ -202,7 +202,7 @@ class MainWindow(QMainWindow):
 
     def _clear_banner(self) -> None:
         step = self.controller.step
-        if not (step and step.alignment.problem) and not self.alarms.is_latched:
+        if not (step and step.alignment.problem) and not self.alarms.failure:
             self.banner.hide()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

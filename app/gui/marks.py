@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QFont, QPainter, QPen, QPolygonF, QTransform
 
 from app.gui import theme
 from tracker_core import Box
@@ -90,12 +90,14 @@ def _paint_label(painter: QPainter, mark: Mark, rectangle: QRectF, area: QRect) 
 def paint_alarm(painter: QPainter, text: str, area: QRect) -> None:
     painter.setPen(QPen(QColor(theme.ALARM), 8))
     painter.drawRect(area)
-    font = painter.font()
+    usual, font = QFont(painter.font()), QFont(painter.font())
     font.setBold(True)
     font.setPointSizeF(font.pointSizeF() * 1.25)
     painter.setFont(font)
     strip = QRect(0, 0, area.width(), painter.fontMetrics().height() + 12)
     painter.fillRect(strip, theme.ALARM)
     painter.setPen(QColor(theme.CHALK))
-    short = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width() - 20)
+    short = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width() - 110)
     painter.drawText(strip, Qt.AlignmentFlag.AlignCenter, short)
+    painter.setFont(usual)
+    painter.drawText(strip.adjusted(0, 0, -10, 0), Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, "Esc")

@@ -146,7 +146,7 @@ class TargetPanel(QWidget):
         for row, incident in reversed(list(enumerate(reversed(self._incidents)))):
             if id(incident) not in kept:
                 self.events.takeTopLevelItem(row)
-        for incident in incidents:
+        for row, incident in enumerate(reversed(incidents)):
             if id(incident) not in shown:
                 clock = incident.clock
                 when = clock_text(incident.time_s) if clock is None else f"{datetime.fromtimestamp(clock):%H:%M:%S}"
@@ -154,5 +154,5 @@ class TargetPanel(QWidget):
                 item.setForeground(0, QColor(theme.MUTED))
                 item.setForeground(1, QColor(theme.DANGER if incident.kind.is_alarm else theme.TEXT))
                 item.setToolTip(1, f"<p>{html.escape(incident.text)}</p>")
-                self.events.insertTopLevelItem(0, item)
+                self.events.insertTopLevelItem(row, item)
         self._incidents = incidents

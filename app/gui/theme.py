@@ -49,6 +49,16 @@ def tone(colour: str) -> str:
     return _TONES[colour]
 
 
+def bright(colour: str) -> str:
+    """A colour of either look, as it should be over a picture."""
+    return _CONSOLE[tone(colour)]
+
+
+def current(colour: str) -> str:
+    """A colour of either look, as it is in this one."""
+    return str(globals()[tone(colour)])
+
+
 def _style_sheet(look: dict[str, str], points: float) -> str:
     # A button with the property primary=true is the one to press.
     tones = "".join(f'QLabel[tone="{name}"] {{ color: {colour}; }}\n' for name, colour in look.items())
@@ -78,6 +88,10 @@ QStatusBar::item {{ border: none; }}
 QToolTip {{ background: {PANEL}; color: {TEXT}; border: 1px solid {BORDER}; padding: 4px; }}
 QLabel[muted="true"] {{ color: {MUTED}; }}
 Banner {{ background: {PANEL}; }}
+QTabBar#steps::tab {{ color: {MUTED}; padding: 8px 22px; border-bottom: 2px solid {BORDER}; }}
+QTabBar#steps {{ font-size: {1.2 * points:g}pt; }}
+QTabBar#steps::tab:enabled {{ color: {TEXT}; }}
+QTabBar#steps::tab:selected {{ border-color: {ACCENT}; }}
 Sidebar::pane {{ border: none; }}
 Sidebar > QTabBar::tab {{ color: {MUTED}; padding: 4px 10px 5px; border-bottom: 2px solid {BORDER}; }}
 Sidebar > QTabBar::tab:selected {{ color: {TEXT}; border-color: {ACCENT}; }}

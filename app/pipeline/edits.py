@@ -70,7 +70,8 @@ class Edits:
         """Each target's new tracker takes over the box that it last had a sure hold on, up to this pair."""
         targets = dict(self._engine.targets)
         for number, target in targets.items():
-            if target.rival_of is None and (handover := _handover(target, index, live=live)):
+            has_ended = not target.starts and target.history.first_from(index) is None  # In a recording.
+            if target.rival_of is None and not has_ended and (handover := _handover(target, index, live=live)):
                 at, box = handover
                 targets[number] = target.restarted(at, Start(box, choice))
                 targets[number].starts |= {i: Start(s.box, choice) for i, s in target.starts.items() if i > at}

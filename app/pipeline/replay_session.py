@@ -5,7 +5,7 @@ from app.capture.clip import Clip
 from app.capture.frames import Pair, Role
 from app.pipeline.engine import SpoilChange, Step, TrackerChoice
 from app.pipeline.origin import recording_folder
-from app.pipeline.saved import saved_incidents, saved_targets
+from app.pipeline.saved import bridged, saved_incidents, saved_targets
 from app.pipeline.session import MAX_INCIDENTS, Session
 from app.pipeline.spoiling import Spoil
 from app.pipeline.watch import CameraWatch
@@ -177,4 +177,4 @@ class ReplaySession(Session):
             self.playing = False
         interval_s = float(times[at + 1] - times[at]) if at < last else 0.04
         self._due_s = max(self._due_s + interval_s / self.speed, now_s() - 0.1)
-        self._publish(step)
+        self._publish(bridged(step, self.engine.targets))

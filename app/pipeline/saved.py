@@ -1,16 +1,20 @@
 """The targets and events that were saved with a recording."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from app.capture.clip import Clip
+from app.pipeline.engine import Step
 from app.pipeline.history import CAPACITY, History
 from app.pipeline.target import Target
 from app.storage.events import EVENTS_FILE, NAMES_FILE, Incident, read_incidents, read_names
 from app.storage.recording_format import TRACK_FILE
 from app.storage.track_log import read_track_log
+
+_LONGEST_SKIP = 15  # Pairs.
 
 
 def saved_targets(folder: Path, clip: Clip) -> dict[int, Target]:
@@ -24,6 +28,18 @@ def saved_targets(folder: Path, clip: Clip) -> dict[int, Target]:
                 target.name, target.history = names.get(number, target.name), History(max(CAPACITY, len(times)))
             targets[number].history.add(frame, times[frame], result)
     return targets
+
+
+def bridged(step: Step, targets: Mapping[int, Target]) -> Step:
+    """For display. A pair that the live tracker skipped keeps the box before it, which would otherwise flicker."""
+    results = dict(step.results)
+    for number in targets.keys() - results.keys():
+        history = targets[number].history
+        before, after = history.last_before(step.pair.index), history.first_from(step.pair.index)
+        is_skip = before is not None and after is not None and after - before <= _LONGEST_SKIP
+        if is_skip and (result := history.at(before or 0)):
+            results[number] = result
+    return replace(step, results=results)
 
 
 def saved_incidents(folder: Path, clip: Clip) -> list[Incident]:

@@ -13,6 +13,7 @@ from typing import Protocol
 from app.capture.feed import FeedStatus
 from app.capture.frames import Pair, Role
 from app.capture.inputs import Source
+from app.errors import UserError
 from app.messages import explain
 from app.pipeline.edits import Edits
 from app.pipeline.engine import Engine, Step, Target, TrackerChoice
@@ -189,7 +190,7 @@ class Session(ABC):
 
     def _report(self, incident: Incident) -> None:
         log.info("Frame %d: %s", incident.frame, incident.text)
-        self.incidents = (*self.incidents[1 - MAX_INCIDENTS :], incident)
+        self.incidents = tuple(sorted((*self.incidents[1 - MAX_INCIDENTS :], incident), key=lambda each: each.frame))
         self._write(lambda journal: journal.add_incident(incident))
         self._listener.on_incident(incident)
 
@@ -201,7 +202,7 @@ class Session(ABC):
         if journal := self.journal:
             try:
                 write(journal)
-            except OSError as error:  # Tracking goes on without it.
+            except (OSError, UserError) as error:  # Tracking goes on without it.
                 self.journal = None
                 with suppress(OSError):
                     journal.close()

@@ -11,10 +11,12 @@ import platformdirs
 from app.capture.frames import Pair
 from app.capture.spec import redact
 from app.storage.events import EVENTS_FILE, Incident, append_incident
-from app.storage.files import unused_path
+from app.storage.files import check_space, unused_path
 from app.storage.recording_format import TRACK_FILE
 from app.storage.track_log import TrackLog
 from tracker_core import TrackResult
+
+_SPACE_CHECK_STEP = 300
 
 
 def logs_folder() -> Path:
@@ -29,6 +31,7 @@ class Journal:
         self._name = f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
         self._parent = logs_folder()
         self._names: dict[int, str] = {}
+        self._writes = 0
         self._log: TrackLog | None = None
 
     def _path(self, name: str) -> Path:
@@ -40,6 +43,9 @@ class Journal:
 
     def add_results(self, pair: Pair, results: Mapping[int, TrackResult], names: Mapping[int, str]) -> None:
         self._log = self._log or TrackLog(self._path(TRACK_FILE), names=self._names)
+        if self._writes % _SPACE_CHECK_STEP == 0:
+            check_space(self._parent)
+        self._writes += 1
         self._names.update(names)
         self._log.write(pair.index, pair.time_s, pair.clock, results)
         self._log.flush()

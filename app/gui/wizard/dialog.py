@@ -38,11 +38,6 @@ _GUIDANCE = (
     'Name it after the rig and the distance, such as "Gate 20 m", so that you can keep one for each. '
     "It applies as soon as it is saved.",
 )
-_STEP_STYLE = f"""
-QTabBar::tab {{ color: {theme.MUTED}; padding: 8px 22px; font-size: 11pt; border-bottom: 2px solid {theme.BORDER}; }}
-QTabBar::tab:enabled {{ color: {theme.TEXT}; }}
-QTabBar::tab:selected {{ border-color: {theme.ACCENT}; }}
-"""
 
 
 class AlignmentWizard(QDialog):
@@ -68,7 +63,7 @@ class AlignmentWizard(QDialog):
         self.steps = QTabBar(drawBase=False, expanding=True)
         for number, title in enumerate(_TITLES, start=1):
             self.steps.addTab(f"{number}   {title}")
-        self.steps.setStyleSheet(_STEP_STYLE)
+        self.steps.setObjectName("steps")
         self.steps.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.guidance, self.message = plain_label(colour=theme.MUTED, wrap=True), plain_label(wrap=True)
         self.cancel, self.back, self.next = (

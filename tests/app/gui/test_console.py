@@ -115,6 +115,10 @@ def test_a_lost_camera_is_announced_and_the_recording_replays_with_its_targets_a
     step = seek(qtbot, window, int(row["frame"]))
     assert (step.results[1].box.x, step.fresh, window.controller.target.name) == (float(row["x"]), (), "Van")
     assert events(window)[0] == "Thermal camera back"
+    history = window.controller.target.history
+    history.add(step.pair.index - 3, step.pair.time_s - 0.1, step.results[1])
+    history.add(step.pair.index, step.pair.time_s, step.results[1])
+    assert seek(qtbot, window, step.pair.index - 1).results == step.results  # As if the live tracker had skipped it.
     assert load_settings().recent == [[str(folder)]]
 
 
