@@ -74,6 +74,7 @@ class Feed:
         self._meter = RateMeter()
         self._down: FeedStatus | None = FeedStatus(Health.CONNECTING)
         self._heard_s = self._fresh_s = now_s()
+        self._news_level = logging.INFO  # Until its first frame, whoever is waiting for the camera reports on it.
         self._cancel = threading.Event()
         self._threads: list[threading.Thread] = []
 
@@ -159,13 +160,13 @@ class Feed:
         self._fresh_s = self._heard_s
         self._meter.tick(frame.time_s)
         if self._down:
-            log.info("The %s camera is live: %s", self.role.label, self.spec.name)
-            self._down = None
+            log.log(self._news_level, "The %s camera is live: %s", self.role.label, self.spec.name)
+            self._down, self._news_level = None, logging.WARNING
         image = orient(conform(frame.image, self.role), self.spec.flip, self.spec.rotation)
         self._deliver(self.role, replace(frame, image=image, arrived_s=frame.time_s))
 
     def _report(self, health: Health, cause: str) -> None:
         status = FeedStatus(health, detail=redact(cause))
         if status != self._down:
-            log.warning("The %s camera is %s: %s", self.role.label, health, status.detail)
+            log.log(self._news_level, "The %s camera is %s: %s", self.role.label, health, status.detail)
         self._down = status

@@ -105,7 +105,7 @@ def _open_stream(spec: SourceSpec, role: Role, fps: float) -> Stream:
     if spec.kind == "demo":
         return DemoStream(spec.target.lower(), role)
     path = Path(spec.address)
-    if "://" in spec.address:
+    if "://" in spec.address or (spec.name != spec.address and not path.exists()):
         raise UserError(f"{spec.name} cannot be opened: network cameras are reached by rtsp:// or rtsps://.")
     if not path.exists():
         raise UserError(f"{spec.name} does not exist.")

@@ -14,12 +14,15 @@ LIVE_KINDS = ("usb", "rtsp", "rtsps", "magnity", "lepton", "boson", "p2pro")
 
 # Up to the last "@", because people paste passwords that hold "@", "/" or spaces unescaped.
 _LOGIN_PASSWORD = re.compile(r"(:[/\\]+[^:/@\s]*:).*@")
+_BARE_PASSWORD = re.compile(r"^([^:/\\@\s]{2,}:)(?![/\\])\S*@")  # With the "rtsp://" forgotten.
 _QUERY_PASSWORD = re.compile(r"((?:password|passwd|pwd|pass|token)=)[^&\s]+", re.IGNORECASE)
 
 
 def redact(text: str) -> str:
     """Hide the password of any address in `text`."""
-    return _QUERY_PASSWORD.sub(rf"\g<1>{HIDDEN}", _LOGIN_PASSWORD.sub(rf"\g<1>{HIDDEN}@", text))
+    for login in (_LOGIN_PASSWORD, _BARE_PASSWORD):
+        text = login.sub(rf"\g<1>{HIDDEN}@", text)
+    return _QUERY_PASSWORD.sub(rf"\g<1>{HIDDEN}", text)
 
 
 class SourceSpec(BaseModel):

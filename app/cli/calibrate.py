@@ -12,6 +12,7 @@ from app.capture.frames import Image, Pair, Role
 from app.capture.inputs import Source, open_input
 from app.cli.options import camera_settings, input_options
 from app.errors import UserError
+from app.storage.files import check_file
 from app.storage.points import read_points
 from calibration import Calibration, CalibrationError, PointPair, save_calibration
 from calibration.automatic import match_scene
@@ -58,8 +59,7 @@ def command(
     """
     if bool(board_text) == bool(points or auto):
         raise click.UsageError("Choose one way to match: --points FILE, --auto or --board KIND:WxH.")
-    if output.exists() and not overwrite:
-        raise UserError(f"{output} exists: choose another name, or add --overwrite.")
+    check_file(output, overwrite=overwrite)
     board = Board.parse(board_text) if board_text else None
     pairs = read_points(points) if points else ()
     with open_input(inputs, camera_settings(offset, **cameras)) as source:

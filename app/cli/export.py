@@ -11,10 +11,10 @@ from app.cli.progress import progress_bar
 from app.errors import UserError
 from app.export.dataset import LAYOUTS, export_dataset
 from app.export.labels import labels_of_log
-from app.export.outputs import check_folder
 from app.export.run import Run
 from app.pipeline.engine import Engine
 from app.storage.datasets import Layout
+from app.storage.files import check_folder
 from app.storage.recording_format import TRACK_FILE, recording_at
 from calibration import Calibration
 

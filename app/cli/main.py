@@ -14,7 +14,7 @@ _COMMANDS = ("view", "track", "record", "cameras", "calibrate", "export", "evalu
 _INTERRUPTED = 130
 
 
-def _load(name: str) -> ModuleType:
+def load(name: str) -> ModuleType:
     """What libraries create as they load is never garbage, and searching it for some slows the start and each pause."""
     if name not in sys.modules:
         gc.disable()
@@ -35,7 +35,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = _load(f"app.cli.{cmd_name}").command
+        command: click.Command = load(f"app.cli.{cmd_name}").command
         return command
 
 
@@ -45,7 +45,7 @@ class _LazyGroup(click.Group):
 def cli(context: click.Context) -> None:
     """Follow a target through a visible and a thermal camera at once. With no command, opens the window."""
     if context.invoked_subcommand is None:
-        _load("app.gui.application").run_window()
+        load("app.gui.application").run_window()
 
 
 def run(arguments: Sequence[str] | None = None) -> int:

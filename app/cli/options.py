@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from app.capture.spec import SourceSpec, Specs
 from app.errors import UserError
 from calibration import Calibration, load_calibration
-from tracker_core import DEFAULT_TRACKER, TRACKERS
+from tracker_core import TRACKERS
 
 Command = Callable[..., None]
 
@@ -22,9 +22,7 @@ _PER_CAMERA = {
     "deinterlace": "yes for an analog grabber.",
 }
 
-tracker_option = click.option(
-    "--tracker", type=click.Choice(list(TRACKERS), case_sensitive=False), default=DEFAULT_TRACKER, show_default=True
-)
+TRACKER_NAMES = click.Choice(list(TRACKERS), case_sensitive=False)
 
 
 def _load(_context: click.Context, _parameter: click.Parameter, path: Path | None) -> Calibration | None:

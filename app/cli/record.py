@@ -14,8 +14,8 @@ from app.capture.inputs import open_cameras
 from app.cli.options import camera_settings, input_options
 from app.cli.stopping import stop_request
 from app.errors import UserError
-from app.export.outputs import check_folder
 from app.pipeline.alignment import align
+from app.storage.files import check_folder
 from app.storage.recorder import Recorder
 from calibration import Calibration
 

@@ -14,18 +14,18 @@ from app.capture.clip import Clip
 from app.capture.frames import Pair
 from app.capture.inputs import open_input
 from app.capture.rig import LiveRig
-from app.cli.options import camera_settings, frame_range, input_options, tracker_option
+from app.cli.options import TRACKER_NAMES, camera_settings, frame_range, input_options
 from app.cli.stopping import stop_request
 from app.errors import UserError
-from app.export.outputs import check_file
 from app.export.plot import export_plot_picture
 from app.export.run import Run
 from app.export.video import video_writer
 from app.pipeline.engine import Engine, TrackerChoice
+from app.storage.files import check_file
 from app.storage.tables import is_number, split_cells
 from app.storage.track_log import TrackLog
 from calibration import Calibration
-from tracker_core import Box, warm_up
+from tracker_core import DEFAULT_TRACKER, Box, warm_up
 
 _FILE = click.Path(path_type=Path, dir_okay=False)
 
@@ -78,7 +78,7 @@ def _report_on(clip: Clip) -> None:
 @click.option("--overwrite", is_flag=True, help="Replace output files that exist.")
 @click.option("--start", type=click.IntRange(min=0), help="The frame that the boxes are on, counting from 0.")
 @click.option("--frames", type=click.IntRange(min=1), help="Stop after this many frames.")
-@tracker_option
+@click.option("--tracker", type=TRACKER_NAMES, default=DEFAULT_TRACKER, show_default=True)
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A tracker setting; may repeat.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="For the trackers that draw random numbers.")
 def command(

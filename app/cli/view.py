@@ -5,16 +5,15 @@ from typing import Any
 import click
 
 from app.capture.inputs import open_input
-from app.cli.options import camera_settings, input_options, tracker_option
+from app.cli.main import load
+from app.cli.options import TRACKER_NAMES, camera_settings, input_options
 from calibration import Calibration
 
 
 @click.command()
 @input_options
-@tracker_option
-def command(inputs: tuple[str, ...], calibration: Calibration | None, tracker: str, **cameras: Any) -> None:
+@click.option("--tracker", type=TRACKER_NAMES, help="[default: the one last chosen in the window]")
+def command(inputs: tuple[str, ...], calibration: Calibration | None, tracker: str | None, **cameras: Any) -> None:
     """Open the window on INPUT: VISIBLE THERMAL, or one folder."""
     source = open_input(inputs, camera_settings(**cameras))
-    from app.gui.application import run_window
-
-    run_window(source, calibration, tracker)
+    load("app.gui.application").run_window(source, calibration, tracker)

@@ -6,28 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from app.errors import UserError
-from app.storage.files import unused_path
+from app.storage.files import check_file, check_folder, unused_path
 
 Progress = Callable[[int, int], None]  # Given how much is done, of how much. It cancels the export by raising.
 
 
 def no_progress(_done: int, _total: int) -> None:
     pass
-
-
-def check_file(path: Path, *, overwrite: bool) -> None:
-    if path.is_dir():
-        raise UserError(f"{path} is a folder. Give a file's name.")
-    if path.exists() and not overwrite:
-        raise UserError(f"{path} already exists. Choose another name, or add --overwrite.")
-    if not path.parent.is_dir():
-        raise UserError(f"The folder {path.parent} does not exist.")
-
-
-def check_folder(path: Path) -> None:
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise UserError(f"{path} already exists and is not an empty folder. Choose a new one.")
 
 
 @contextmanager

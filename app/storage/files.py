@@ -20,6 +20,20 @@ def default_recordings_folder() -> Path:
     return platformdirs.user_videos_path() / "duotrack"
 
 
+def check_file(path: Path, *, overwrite: bool) -> None:
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Give a file's name.")
+    if path.exists() and not overwrite:
+        raise UserError(f"{path} already exists. Choose another name, or add --overwrite.")
+    if not path.parent.is_dir():
+        raise UserError(f"The folder {path.parent} does not exist.")
+
+
+def check_folder(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise UserError(f"{path} already exists and is not an empty folder. Choose a new one.")
+
+
 def check_space(folder: Path) -> int:
     """How many more bytes may be written there. Raises if none."""
     room = shutil.disk_usage(folder).free - RESERVE_BYTES

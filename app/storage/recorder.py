@@ -12,10 +12,9 @@ from pathlib import Path
 from app.capture.camera import now_s
 from app.capture.frames import Frame, Pair, Role
 from app.capture.rig import HISTORY_BYTES, LiveRig
-from app.errors import UserError
 from app.messages import explain
 from app.storage import recording_format as layout
-from app.storage.files import check_space
+from app.storage.files import check_folder, check_space
 from app.storage.segments import SegmentWriter, suffix_for
 from app.storage.track_log import TrackLog
 from calibration import Calibration, save_calibration
@@ -49,9 +48,8 @@ class Recorder:
         return self._thread.is_alive()
 
     def start(self, *, pre_roll: bool = True) -> None:
+        check_folder(self.folder)
         self.folder.mkdir(parents=True, exist_ok=True)
-        if any(self.folder.iterdir()):
-            raise UserError(f"{self.folder} is not empty, and a recording never overwrites. Choose a new folder.")
         self._check_space()
         self._table = self._files.enter_context(
             (self.folder / layout.PAIRS_FILE).open("x", encoding="utf-8", buffering=1)

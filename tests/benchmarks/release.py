@@ -21,8 +21,8 @@ FRAMES = 60
 _STARTING = """
 import os, time
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-from app.cli.main import _load, main
-_load("app.gui.application")
+from app.cli.main import load, main
+load("app.gui.application")
 from app.gui.controller import Controller
 seen, boxed, init = set(), set(), Controller.__init__
 def note(step):

@@ -2,6 +2,7 @@ import shutil
 import signal
 import sys
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -35,7 +36,10 @@ def test_tracking_resumes_after_a_stall_and_a_restart(server, caplog):
     caplog.set_level("DEBUG", "app")
     warm_up_once(TrackerChoice().name)
     rig, steps, errors = open_input([server.url()]), [], []
-    session = LiveSession(rig, None, lambda update: steps.append(update.step), errors.append)
+    listener = SimpleNamespace(
+        on_update=lambda update: steps.append(update.step), on_error=errors.append, on_incident=lambda _: None
+    )
+    session = LiveSession(rig, None, listener)
     session.start()
 
     def follows():
@@ -87,6 +91,16 @@ def test_a_recording_copies_the_stream_and_holds_no_password(server, tmp_path):
     assert not any(b"s3cret" in path.read_bytes() for path in recorder.folder.iterdir())
 
 
+def test_the_command_line_records_and_films_a_live_camera(server, tmp_path):
+    assert run(["record", server.url(), "-o", str(tmp_path / "night"), "--seconds", "1"]) == 0
+    outputs = ["-o", str(tmp_path / "live.csv"), "--video", str(tmp_path / "live.mp4")]
+    assert run(["track", server.url(), "--box", "140,100,32,40", "--frames", "10", *outputs]) == 0
+    for source, least in (("night", 5), ("live.mp4", 10)):
+        with open_input([str(tmp_path / source)]) as clip:
+            assert sum(bool(pair.frames[Role.VISIBLE]) for pair in clip) >= least
+    assert len((tmp_path / "live.csv").read_text().splitlines()) == 11
+
+
 def test_a_rejected_password_is_not_retried_or_shown(server, tmp_path, capfd):
     with open_input([server.url("wr/ong#pw")]) as rig:
         wait_for(lambda: rig.statuses[Role.VISIBLE].health is Health.FAILED)
@@ -100,7 +114,7 @@ def test_a_rejected_password_is_not_retried_or_shown(server, tmp_path, capfd):
 
 
 @pytest.mark.parametrize(
-    "address", ["rtsp://u:a b@c/d@cam/x", "RTSP://u:a b@cam", "rtsp://cam/user=u&password=a_b&c=1"]
+    "address", ["rtsp://u:a b@c/d@cam/x", "RTSP://u:a b@cam", "user:a/b@cam/x", "rtsp://cam/user=u&password=a_b&c=1"]
 )
 def test_passwords_are_hidden_however_they_are_typed(address):
     assert "***" in redact(address)

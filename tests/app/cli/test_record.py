@@ -46,3 +46,10 @@ def test_what_cannot_be_recorded_gets_one_line_and_no_folder(tmp_path, capsys, i
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert not (tmp_path / "out").exists()
+
+
+def test_a_camera_that_cannot_be_opened_gets_one_line(tmp_path):
+    command = [sys.executable, "-c", "from app.cli.main import main; main()", "record", "usb:x", "-o", tmp_path]
+    failed = subprocess.run(command, capture_output=True, text=True, check=False)
+    (line,) = failed.stderr.splitlines()
+    assert failed.returncode == 1 and "device number" in line

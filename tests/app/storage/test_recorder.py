@@ -30,7 +30,7 @@ def test_replay_gives_the_pairs_seen_live(tmp_path, monkeypatch):
         recorder.set_calibration(calibration)
         wait_for(lambda: recorder.pairs > 60)
         recorder.stop()
-        with pytest.raises(UserError, match="never overwrites"):
+        with pytest.raises(UserError, match="not an empty folder"):
             Recorder(rig, recorder.folder).start()
     assert len(list(recorder.folder.glob("thermal-*.mkv"))) > 1
     with open_input([str(recorder.folder)]) as clip:
