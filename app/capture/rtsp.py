@@ -53,7 +53,7 @@ class RtspCamera(Camera):
     def __init__(self, spec: SourceSpec, role: Role) -> None:
         self._name = spec.name
         try:
-            self._container = av.open(_url_of(spec), options=_OPTIONS, timeout=_TIMEOUTS_S, metadata_errors="replace")
+            self._container = av.open(_url_of(spec), options=_OPTIONS, timeout=_TIMEOUTS_S)
         except (av.HTTPUnauthorizedError, av.HTTPForbiddenError):
             raise CameraRefusedError(
                 f"{self._name} rejected the user name or password. It is not tried again, as that can lock the account."
@@ -64,7 +64,7 @@ class RtspCamera(Camera):
             self._container.close()
             raise CameraError(f"{self._name} sends no video.")
         self._stream = self._container.streams.video[0]
-        self._stream.thread_type = "SLICE"  # Frame threads would each hold a frame back.
+        self._stream.codec_context.thread_type = "SLICE"  # Frame threads would each hold a frame back.
         self._packets = self._container.demux(self._stream)
         self._convert = FrameConverter(role)
         self._ready: deque[Frame] = deque()

@@ -42,7 +42,7 @@ class VideoFile:
 
     def _open(self) -> None:
         try:
-            self._container = av.open(str(self.path.absolute()), metadata_errors="replace")
+            self._container = av.open(str(self.path.absolute()))
         except av.FFmpegError as error:
             raise UserError(f"{self.path} is not a video, or is cut short ({error.strerror}).") from None
         if not self._container.streams.video or self._container.format.name in _TEXT_FORMATS:
@@ -51,8 +51,8 @@ class VideoFile:
         self._stream = self._container.streams.video[0]
         if self._stream.codec_context is None:
             raise UserError(f"{self.path} uses a video codec that cannot be decoded.")
-        check_size((self._stream.width, self._stream.height), str(self.path))
-        self._stream.thread_type = "AUTO"
+        check_size((self._stream.codec_context.width, self._stream.codec_context.height), str(self.path))
+        self._stream.codec_context.thread_type = "AUTO"
         self.tick_s = float(self._stream.time_base or 1)
         self.fps = float(self._stream.guessed_rate or self._stream.average_rate or DEFAULT_FPS)
         self._frames = self._decode()

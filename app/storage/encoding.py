@@ -27,18 +27,19 @@ class Encoder:
             codec, layout, options = "libx264", "yuv444p" if width % 2 or height % 2 else "yuv420p", dict(h264)
         stream = container.add_stream(codec, rate=30, options=dict(options))
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt = width, height, layout
-        stream.time_base = stream.codec_context.time_base = MILLISECOND
-        stream.codec_context.thread_count = threads
+        context = stream.codec_context
+        context.width, context.height, context.pix_fmt = width, height, layout
+        stream.time_base = context.time_base = MILLISECOND
+        context.thread_count = threads
         if codec == "libx264":
-            stream.codec_context.colorspace = _BT_601
+            context.colorspace = _BT_601
         self._container, self._stream = container, stream
         self._last_ms = -1
 
     def write(self, image: Image, time_s: float) -> int:
         """Returns the frame's timestamp in the file, which is always later than the one before."""
         layout = "gray16le" if image.dtype == np.uint16 else "gray" if image.ndim == 2 else "bgr24"
-        if layout == "bgr24" and self._stream.pix_fmt == "yuv420p":
+        if layout == "bgr24" and self._stream.codec_context.pix_fmt == "yuv420p":
             # Faster than FFmpeg's scaler, and the result is ours to hand over without a copy.
             planes: Image = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
             picture = av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")

@@ -60,7 +60,7 @@ class RtspServer:
             stream = output.add_stream(
                 "libx264", rate=25, options={"tune": "zerolatency", "preset": "ultrafast", "g": "20"}
             )
-            stream.width, stream.height = SIZE
+            stream.codec_context.width, stream.codec_context.height = SIZE
             number = 0
             while not self._stopped.is_set():
                 time.sleep(0.04 - now_s() % 0.04)

@@ -39,8 +39,8 @@ def write_video(path, images, fps=25, stamps_ms=None, codec="libx264"):
     with av.open(str(path), "w") as container:
         deep = images[0].dtype == np.uint16
         stream = container.add_stream("ffv1" if deep else codec, rate=fps, options={} if deep else {"g": "12"})
-        stream.height, stream.width = images[0].shape[:2]
-        stream.pix_fmt = "gray16le" if deep else "yuv420p"
+        stream.codec_context.height, stream.codec_context.width = images[0].shape[:2]
+        stream.codec_context.pix_fmt = "gray16le" if deep else "yuv420p"
         if stamps_ms:
             stream.codec_context.time_base = Fraction(1, 1000)
         for number, image in enumerate(images):

@@ -94,7 +94,7 @@ def box_features(sums: Floats, boxes: Vector, side: int, centred: int) -> Floats
         gain = f32(side * side / (w * h))
         for row in range(side):
             above, below, line = corners[row], corners[row + 1], pooled[row]
-            for at in range(side * CHANNELS):
-                line[at] = (below[at + CHANNELS] - below[at] - above[at + CHANNELS] + above[at]) * gain
+            for entry in range(side * CHANNELS):
+                line[entry] = (below[entry + CHANNELS] - below[entry] - above[entry + CHANNELS] + above[entry]) * gain
         _encode(pooled.reshape(-1, CHANNELS), centred, out[index])
     return out.reshape(len(boxes), -1)

@@ -31,7 +31,7 @@ class Server(RtspServer):
         url, (codec, options) = f"rtsp://127.0.0.1:{self.port}/visible", self.encoding
         with suppress(av.FFmpegError), av.open(url, "w", format="rtsp", options={"rtsp_transport": "tcp"}) as output:
             stream = output.add_stream(codec, rate=25, options={"preset": "ultrafast", **options})
-            stream.width, stream.height = SIZE
+            stream.codec_context.width, stream.codec_context.height = SIZE
             for number in range(10_000):
                 if self._stopped.is_set():
                     break
