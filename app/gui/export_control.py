@@ -34,7 +34,7 @@ class ExportControl(QObject):
         self.dialog: ExportDialog | None = None
         self.palette = DEFAULT_PALETTE  # Of the thermal view in a video.
         self._folder: Path | None = None
-        self.video = action(parent, "Export video…", self._export_video, "Ctrl+E", "movie-open-outline")
+        self.video = action(parent, "Export video…", self._export_video, "Ctrl+E")
         self.picture = action(parent, "Export plot as PNG…", self._export_picture)
         self.table = action(parent, "Export plot as CSV…", self._export_table)
         self.dataset = action(parent, "Export data set…", self._export_dataset)

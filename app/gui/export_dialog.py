@@ -166,6 +166,13 @@ class ExportDialog(QDialog):
     def _say(self, text: str, colour: str = theme.TEXT) -> None:
         self.message.setText(text)
         self.message.setStyleSheet(f"color: {colour};")
+        self._fit()
+
+    def _fit(self) -> None:
+        """Qt does not make a window taller for text that wraps."""
+        if layout := self.layout():
+            layout.activate()
+            self.resize(self.width(), max(self.height(), layout.totalHeightForWidth(self.width())))
 
     def _forget_warning(self) -> None:
         self._confirmed = None
@@ -195,8 +202,13 @@ class ExportDialog(QDialog):
         self._fields.setEnabled(not working)
         self.start_button.setEnabled(not working)
         self.bar.setVisible(working)
+        self.message.setVisible(not working)
         self.bar.setValue(0)
-        self._timer.start() if working else self._timer.stop()
+        self._fit()
+        if working:
+            self._timer.start()
+        else:
+            self._timer.stop()
 
     def _poll(self) -> None:
         if (job := self._job) is None:

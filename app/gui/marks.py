@@ -62,7 +62,7 @@ def paint_marks(painter: QPainter, marks: Sequence[Mark], to_widget: QTransform,
         if mark.trail:
             painter.setPen(QPen(theme.translucent(mark.colour, 190), 0.75 * theme.LINE))
             painter.drawPolyline(to_widget.map(QPolygonF(mark.trail)))
-    for mark in sorted(marks, key=lambda mark: mark.selected):
+    for mark in sorted(marks, key=lambda mark: (mark.label_below, mark.selected)):  # Thin lines over thick ones.
         rectangle = to_widget.mapRect(QRectF(*mark.box))
         width = theme.LINE * (1.25 if mark.selected else 0.8)
         painter.setPen(QPen(theme.translucent(theme.INK, 140), width + 2))

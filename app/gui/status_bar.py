@@ -26,6 +26,7 @@ class StatusBar(QStatusBar):
         self._skews_s: deque[float] = deque(maxlen=30)
         self._measured = -1
         self.setContentsMargins(8, 0, 8, 0)
+        self.setMinimumWidth(200)  # Or a long line would widen the window.
         self.setSizeGripEnabled(False)
         self.addWidget(self.activity, 1)
         self.addPermanentWidget(self.capture)
@@ -75,12 +76,15 @@ class StatusBar(QStatusBar):
             )
         else:
             text = "Drag a box around the target in either view. Scroll to zoom; drag with the right button to pan."
-        self.activity.setText(text)
+        self.activity.setText(
+            self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.activity.width() - 12)
+        )
         folder = self._log_folder
         self.log.setVisible(folder is not None)
         if folder:
             shown = Path("~") / folder.relative_to(Path.home()) if folder.is_relative_to(Path.home()) else folder
-            short = self.fontMetrics().elidedText(str(shown), Qt.TextElideMode.ElideLeft, self.width() // 4)
+            room = self.width() // (6 if live else 3)
+            short = self.fontMetrics().elidedText(str(shown), Qt.TextElideMode.ElideLeft, room)
             self.log.setText(f"Log: {short}".replace("&", "&&"))
             self.log.setToolTip(f"<p>The track log and events are being written to {html.escape(str(folder))}")
         parts = []

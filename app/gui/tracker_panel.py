@@ -55,7 +55,7 @@ def _editor(field: FieldInfo, value: Any) -> Editor:
         return tick
     limits = {key: getattr(rule, key) for rule in field.metadata for key in ("ge", "gt", "le") if hasattr(rule, key)}
     if field.annotation in (int, float) and "le" in limits and not 0 < field.default < 1e-3:
-        decimals = 0 if field.annotation is int else 3
+        decimals = 0 if field.annotation is int else max(3, len(f"{field.default:.6f}".rstrip("0").partition(".")[2]))
         box = QDoubleSpinBox(decimals=decimals, maximum=limits["le"])
         box.setKeyboardTracking(False)
         box.setMinimum(limits["ge"] if "ge" in limits else limits.get("gt", 0) + 10**-decimals)

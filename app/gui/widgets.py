@@ -100,8 +100,8 @@ class WarmingNotice(QFrame):
         self.setVisible(self._waited_s >= self._PATIENCE_S)
         if self._waited_s:
             self.label.setText(
-                f"Compiling the tracker for this computer: {self._waited_s:.0f} s. This happens once and takes about "
-                "half a minute. Tracking starts by itself when it is done."
+                f"Compiling the tracker for this computer: {self._waited_s:.0f} s. This happens once and takes up to "
+                "a minute. Tracking starts by itself when it is done."
             )
 
 

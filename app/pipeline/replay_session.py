@@ -14,6 +14,7 @@ from calibration import Calibration
 from tracker_core import Box
 
 MAX_CATCH_UP = 1500  # Pairs. After a longer jump ahead, a target waits where it was left.
+_MAX_UNTRACKED = 150  # Pairs played while a tracker loads. After more, the clip goes back to the box.
 
 
 class ReplaySession(Session):
@@ -23,6 +24,7 @@ class ReplaySession(Session):
     _shown = False
     _stuck = False  # After a failure, which would otherwise come round again at once.
     _due_s = 0.0
+    _untracked = 0
     _watched = -1  # The last pair on which the cameras were judged.
     _saved: frozenset[Incident] = frozenset()
     _has_saved = True  # Results that a recording may hold, and that have yet to be read.
@@ -74,6 +76,10 @@ class ReplaySession(Session):
     def _start_target(self, number: int, box: Box, pair: Pair, choice: TrackerChoice) -> None:
         (step,) = self.engine.start(number, box, self._spoiled(self.clip.pair(pair.index)), choice)
         self._log(step)
+        if self._untracked > _MAX_UNTRACKED:
+            self.playing = self.playing or self._position == len(self.clip) - 1
+            self._position = pair.index
+        self._untracked = 0
 
     def _spoil(self, spoils: tuple[Spoil, ...]) -> None:
         # While playing, the pair on show is left as it is, which spares going back to a checkpoint.
@@ -169,6 +175,7 @@ class ReplaySession(Session):
             self._track(self.clip.pair(behind))
             return
         elif self.playing and behind is None:
+            self._untracked = self._untracked + 1 if self._waiting else 0
             self._position = self._position + 1 if self._position < last else 0 if self.looping else last
         self.busy = ""
         times, at = self.clip.times, self._position

@@ -13,7 +13,7 @@ from app.capture.inputs import open_input
 from app.errors import UserError
 from app.gui.help_dialog import HelpDialog
 from app.gui.main_window import MainWindow
-from app.pipeline import warming
+from app.pipeline import replay_session, warming
 from app.pipeline.overlay import overlay
 from app.storage import recorder
 from app.storage.journal import Journal, logs_folder, start_diagnostics
@@ -225,6 +225,22 @@ def test_the_picture_moves_and_the_window_says_so_while_the_tracker_compiles(qtb
     compiled.set()
     until(qtbot, window, lambda step: step.results and not window.warming.isVisible())
     assert is_near(window.controller.step.results[1].box, truth(window.controller.step.pair.time_s))
+
+
+def test_a_clip_that_ran_out_during_the_compile_starts_again(qtbot, window, clip_files, monkeypatch):
+    compiled = threading.Event()
+    monkeypatch.setattr(warming, "_warm", set())
+    monkeypatch.setattr(warming, "warm_up", lambda _: compiled.wait(30))
+    monkeypatch.setattr(replay_session, "_MAX_UNTRACKED", 20)
+    window.opener.open(open_input(clip_files))
+    until(qtbot, window, lambda step: step.pair.index == 0)
+    drag(qtbot, window.cameras.views[0], truth(0))
+    window.controller.replay.speed = 4
+    window.timeline.play.trigger()
+    until(qtbot, window, lambda step: step.pair.index == 49)
+    window.controller.replay.speed = 0.5
+    compiled.set()
+    until(qtbot, window, lambda step: step.results and 0 < step.pair.index < 49)
 
 
 def test_layout_and_settings_are_remembered(qtbot, tracking, clip_files):

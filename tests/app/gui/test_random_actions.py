@@ -7,9 +7,11 @@ from PySide6.QtGui import QWheelEvent
 
 from app.capture.inputs import open_input
 from app.errors import UserError
+from app.pipeline.warming import warm_up_once
 from calibration import Calibration, CameraGeometry
 from tests.support.driving import LEFT, PLAIN, SHIFT, until
 from tests.support.synthetic import SIZE, fake_rig
+from tracker_core import DEFAULT_TRACKER
 
 ACTIONS = 2000
 NAMES = ("=1+1", "<b>x</b>", "", " ", "&a", "名前" * 60, 'a,"b"\n')
@@ -19,8 +21,8 @@ _DIALOGS = ("Quit", "Help", "Show the logs", "Connect", "Measure the delay betwe
 class Monkey:
     """Anything that a user can do without a dialog. The seed fixes the actions, though not how the threads meet."""
 
-    def __init__(self, qtbot, window, clip_files):
-        self.qtbot, self.window, self.clip_files = qtbot, window, clip_files
+    def __init__(self, qtbot, window, clip_files, recordings):
+        self.qtbot, self.window, self.clip_files, self.recordings = qtbot, window, clip_files, recordings
         self.random, self.cameras = random.Random(0), []
         self.slow = [
             window.view.projector,
@@ -98,7 +100,11 @@ class Monkey:
     def tune(self):
         panel = self.window.sidebar.tracker
         panel.advanced.toggle()
-        panel.editors["search_range"].setValue(self.random.uniform(0, 6))
+        name = self.random.choices((DEFAULT_TRACKER, "csr"), (5, 1))[0]
+        if (row := panel.trackers.findData(name)) >= 0:
+            panel.trackers.setCurrentIndex(row)
+            panel.trackers.activated.emit(row)
+        next(iter(panel.editors.values())).setValue(self.random.uniform(0, 3))
         panel._apply()
 
     def calibrate(self):
@@ -133,6 +139,7 @@ class Monkey:
 
 
 def test_random_actions_raise_nothing_and_leave_no_thread(qtbot, window, clip_files, user_folders, monkeypatch):
+    warm_up_once("csr")
     threads = set(threading.enumerate())
     raised, messages, steps = [], [], []
     monkeypatch.setattr(sys, "excepthook", lambda _kind, error, _trace: raised.append(error))
@@ -141,8 +148,7 @@ def test_random_actions_raise_nothing_and_leave_no_thread(qtbot, window, clip_fi
     window.controller.happened.connect(lambda incident: messages.append(incident.text))
     window.controller.stepped.connect(lambda step: steps.append(len(step.results)))
     window.opener.open_input(clip_files)
-    monkey = Monkey(qtbot, window, clip_files)
-    monkey.recordings = user_folders / "videos" / "duotrack"
+    monkey = Monkey(qtbot, window, clip_files, user_folders / "videos" / "duotrack")
     for _ in range(ACTIONS):
         monkey.act()
         qtbot.wait(3)
