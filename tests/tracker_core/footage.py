@@ -1,0 +1,42 @@
+"""Labelled clips in memory, and their success scores."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.capture.replay import open_sequence
+from app.evaluation.dataset import load_dataset
+from tests.tracker_core.scenes import run
+from tracker_core import Box
+from tracker_core.metrics import PROTOCOLS
+
+
+@dataclass
+class Track:
+    name: str
+    pairs: list
+    truths: np.ndarray
+
+    def reversed(self):
+        return Track(self.name, self.pairs[::-1], self.truths[:, ::-1])
+
+    def starting_at(self, share):
+        """From the labelled frame that lies this far through the labels, to the last."""
+        labelled = np.flatnonzero(self.truths[0, :, 2] > 0)
+        span = slice(labelled[int(share * len(labelled))], labelled[-1] + 1)
+        return Track(self.name, self.pairs[span], self.truths[:, span])
+
+    @property
+    def first_box(self):
+        return Box(*self.truths[0, 0].tolist())
+
+    def success(self, name, **settings):
+        boxes = np.array([tuple(result.box) for result in run(name, self.pairs, self.first_box, **settings)])
+        return PROTOCOLS["plain"].score(boxes[1:], self.truths[:, 1:]).success
+
+
+def tracks(folder):
+    for case in load_dataset(folder).cases:
+        with open_sequence(case.sequence) as clip:
+            pairs = [[c.frame(index).image if c else None for c in clip.channels] for index in range(case.frames)]
+        yield Track(case.name, pairs, case.truths)
