@@ -62,9 +62,9 @@ class ParticleSettings(Settings):
         0.08, "Search range", "Spread of the candidates, as a share of the target's size.", main=True, gt=0, le=2
     )
     momentum: float = _setting(
-        0.6, "Momentum", "Share of the target's velocity that the candidates are moved by; 0 in the paper.", ge=0, le=1
+        0.8, "Momentum", "Share of the target's velocity that the candidates are moved by; 0 in the paper.", ge=0, le=1
     )
-    sigma_scale: float = _setting(0.009, "Scale spread", "Relative change of size per frame.", ge=0, le=0.5)
+    sigma_scale: float = _setting(0.007, "Scale spread", "Relative change of size per frame.", ge=0, le=0.5)
     sigma_aspect: float = _setting(0.003, "Aspect spread", "Relative change of shape per frame.", ge=0, le=0.5)
     sigma_rotation: float = _setting(0.002, "Rotation spread", "Radians per frame.", ge=0, le=0.5)
     sigma_skew: float = _setting(0.001, "Skew spread", "Shear per frame.", ge=0, le=0.5)
@@ -110,7 +110,7 @@ class CcaIsrSettings(ParticleSettings):
     cca: bool = _setting(True, "Use CCA", "Off gives plain inverse sparse coding, with no projections.")
     subspace: int = _setting(48, "Subspace size", "Columns of the projections.", ge=1, le=512)
     rounds: int = _setting(2, "Rounds", "Alternations of projections and codes in each frame.", ge=2, le=50)
-    iterations: int = _setting(6, "Iterations", "Proximal gradient steps in each round.", ge=1, le=1000)
+    iterations: int = _setting(3, "Iterations", "Proximal gradient steps in each round.", ge=1, le=1000)
     svm_start: int = _setting(10, "First training", "Frames gathered before the SVM is first trained.", ge=1, le=10**6)
     svm_interval: int = _setting(50, "Retraining", "Frames between trainings of the SVM.", ge=1, le=1000)
     svm_cost: float = _setting(0.01, "SVM cost", "Penalty for a misclassified sample (C).", gt=0, le=1000)

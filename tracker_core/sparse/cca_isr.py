@@ -8,20 +8,27 @@ from sklearn.svm import LinearSVC
 from tracker_core.arrays import Floats, Vector
 from tracker_core.settings import CcaIsrSettings
 from tracker_core.sparse.features import Poses, unit_rows
-from tracker_core.sparse.inverse_coding import best_projections, improve_codes, projection_cost
+from tracker_core.sparse.inverse_coding import best_projections, improve_codes, projection_cost, whitening
 from tracker_core.sparse.particles import Choice, ParticleTracker
 
 _SAMPLES_PER_FRAME = 5  # Of each class.
-_CENTRING = 0.9
 _FAR = 0.25  # Box sizes from the winner, beyond which a candidate is a negative sample.
 
 
+def _unit(stack: Floats) -> Floats:
+    return unit_rows(stack.reshape(-1, stack.shape[2])).reshape(stack.shape)
+
+
 class CodeClassifier:
-    """A linear SVM on one camera's codes. Until it is trained, it scores target mass minus background mass."""
+    """Scores one camera's codes: target mass minus background mass, plus a linear SVM once there is one.
+
+    The SVM learns from the tracker's own winners, so alone it would follow any drift.
+    """
 
     def __init__(self, settings: CcaIsrSettings) -> None:
         self._settings = settings
-        self.coefficients: Vector = np.repeat([1.0, -1.0], [settings.positives, settings.negatives])
+        self._mass = np.repeat([1.0, -1.0], [settings.positives, settings.negatives])
+        self.coefficients: Vector = self._mass
         self._samples: deque[tuple[Floats, Floats]] = deque(maxlen=settings.svm_interval)
         self._frames = 0
 
@@ -38,7 +45,7 @@ class CodeClassifier:
             svm = LinearSVC(C=self._settings.svm_cost, dual=False).fit(
                 np.vstack([positives, negatives]) / scale, labels
             )
-            self.coefficients = svm.coef_[0] / (np.abs(svm.coef_[0]).mean() + 1e-12)
+            self.coefficients = self._mass + svm.coef_[0] / (np.abs(svm.coef_[0]).mean() + 1e-12)
 
 
 class CcaIsrTracker(ParticleTracker[CcaIsrSettings]):
@@ -62,11 +69,11 @@ class CcaIsrTracker(ParticleTracker[CcaIsrSettings]):
 
     def _encode(self, candidates: Floats, templates: Floats) -> Floats:
         settings = self.settings
-        # What all candidates share says nothing about which is best, and would make the step tiny.
-        mean = candidates.mean(axis=1, keepdims=True) * np.float32(_CENTRING)
-        candidates, templates = (
-            np.array([unit_rows(rows) for rows in stack - mean]) for stack in (candidates, templates)
-        )
+        # What the whole neighbourhood shares says nothing about which candidate is best, and would make the step tiny.
+        background = templates[:, settings.positives :].mean(axis=1, keepdims=True)
+        candidates, templates = candidates - background, templates - background
+        white = whitening(candidates)
+        candidates, templates = _unit(candidates @ white), _unit(templates @ white)
         codes = np.zeros((len(candidates), candidates.shape[1], templates.shape[1]), np.float32)
         if not settings.cca or len(candidates) == 1:
             improve_codes(candidates, templates, codes, settings.sparsity, settings.iterations)
@@ -76,6 +83,7 @@ class CcaIsrTracker(ParticleTracker[CcaIsrSettings]):
             if turn > 0 or self._projections is None:  # Otherwise the last frame's P starts the alternation.
                 cost = projection_cost(candidates, templates, codes, settings.correlation)
                 self._projections = best_projections(cost, size, self._projections)
-            projected = candidates @ self._projections, templates @ self._projections
+            # Unscaled, the candidate with the longest projection would win, not the one most like the target.
+            projected = _unit(candidates @ self._projections), _unit(templates @ self._projections)
             improve_codes(*projected, codes, settings.sparsity, settings.iterations)
         return codes

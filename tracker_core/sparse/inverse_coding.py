@@ -7,12 +7,23 @@ projections are (cameras, d, r). P = [P_1; P_2] is held to P'P = I, without whic
 """
 
 import numpy as np
+from scipy.linalg.lapack import spotrf, strtri
 
 from tracker_core.arrays import Floats, f32, kernel
+
+_RIDGE = 3  # In mean eigenvalues of the covariance.
 
 
 def _transposed(stack: Floats) -> Floats:
     return stack.transpose(0, 2, 1)
+
+
+def whitening(candidates: Floats) -> Floats:
+    """Each camera's W with W'(YY' + ridge)W = I. On samples times W, P'P = I is the constraint of regularised CCA."""
+    covariances = _transposed(candidates) @ candidates
+    for covariance in covariances:
+        covariance[np.diag_indices_from(covariance)] += _RIDGE * covariance.diagonal().mean() + 1e-9
+    return np.array([strtri(spotrf(covariance)[0])[0] for covariance in covariances])
 
 
 def objective(
