@@ -16,6 +16,11 @@ _TO_EDGE = np.array([1, 1, 25, 25])
 _MIN_MATCH, _GOOD_MATCH = 0.6, 0.85
 
 
+def carried(point: Vector, motion: Motion) -> Vector:
+    moved: Vector = motion[:2, :2] @ point + motion[:2, 2]
+    return moved
+
+
 class Pyramid:
     """A picture at full, half and quarter size, with local brightness and gain taken out. Built as it is needed."""
 

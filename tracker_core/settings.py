@@ -38,6 +38,7 @@ class CollaborativeSettings(Settings):
     recovery: bool = _setting(True, "Search when lost", "Sweep the whole picture for a missing target.", main=True)
     weights: Weights | None = _setting(None, "Fixed weights", "Visible and thermal. Unset, they follow reliability.")
     sparse_codes: bool = _setting(True, "Sparse codes", "Check candidates against remembered targets and others.")
+    hindsight: bool = _setting(True, "Hindsight", "Go back to the target if a passer-by took the box.")
     colour: bool = _setting(True, "Colour", "Use the visible camera's colour.")
     camera_motion: bool = _setting(True, "Camera motion", "Carry the box along when the camera pans.")
     movement: bool = _setting(True, "Movement", "Prefer what moves against the background.")

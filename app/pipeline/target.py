@@ -13,7 +13,7 @@ from tracker_core import DEFAULT_TRACKER, Box, CameraStatus, Scene, SceneReader,
 COLOURS = ("#3ddc84", "#ff7ad9", "#ffe14a", "#35e0e0", "#b79cff", "#c4f04d", "#ffc2a8", "#9fb8d9")
 MAX_NAME = 40
 _CHECKPOINT_STEP = 20  # Pairs.
-_MAX_CHECKPOINTS = 16  # Of about 2 MB each.
+_MAX_CHECKPOINTS = 16  # Of 2 to 5 MB each.
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,14 @@ RIGS = {
     "1080p": ((1920, 1080), (640, 512)),
     "4K": ((3840, 2160), (640, 512)),
 }
-COMMAND = [sys.executable, "-c", "from app.cli.main import main; main()"]
+# A child's ru_maxrss starts from its parent's, so it reports its own peak.
+_MEASURED = """
+from app.cli.main import main
+try:
+    main()
+finally:
+    print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0], flush=True)
+"""
 
 
 @contextmanager
@@ -72,7 +79,5 @@ def write_recording(folder, sizes, frames, segments=1):
 def timed_command(*arguments):
     """Seconds, and peak memory in MB."""
     began = time.perf_counter()
-    process = subprocess.Popen([*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
+    printed = subprocess.check_output([sys.executable, "-c", _MEASURED, *map(str, arguments)])
+    return time.perf_counter() - began, int(printed.split()[-1]) / 1024

@@ -5,7 +5,7 @@ from scipy.optimize import minimize
 
 from tracker_core.settings import CcaIsrSettings
 from tracker_core.sparse.cca_isr import CodeClassifier
-from tracker_core.sparse.inverse_coding import best_projections, improve_codes, objective, projection_cost
+from tracker_core.sparse.inverse_coding import best_projections, improve_codes, objective, projection_cost, whitening
 
 RANDOM = np.random.default_rng(0)
 CANDIDATES, TEMPLATES = (RANDOM.normal(0, 0.4, (2, count, 10)).astype("f4") for count in (12, 4))
@@ -23,6 +23,12 @@ def test_the_u_step_finds_what_a_general_minimiser_does():
     codes = np.zeros_like(CODES)
     improve_codes(CANDIDATES, TEMPLATES, codes, 0.1, iterations=500)
     assert objective(CANDIDATES, TEMPLATES, codes, IDENTITY, 0.1, 0) == pytest.approx(reference.fun, rel=1e-3)
+
+
+def test_whitening_turns_the_covariance_with_its_ridge_into_the_identity():
+    for rows, white in zip(CANDIDATES, whitening(CANDIDATES), strict=True):
+        covariance = rows.T @ rows + 3 * np.square(rows).sum() / 10 * np.eye(10)
+        np.testing.assert_allclose(white.T @ covariance @ white, np.eye(10), atol=1e-5)
 
 
 def test_the_p_step_finds_the_lowest_eigenvalues_from_cold_and_from_a_warm_start():
@@ -48,7 +54,7 @@ def test_alternating_lowers_the_objective():
     assert values[-1] < values[0] - 0.1
 
 
-def test_the_svm_takes_over_from_code_mass_after_ten_frames():
+def test_the_svm_can_overrule_code_mass_after_ten_frames():
     classifier = CodeClassifier(CcaIsrSettings(positives=2, negatives=2))
     near, far = np.array([[0, 0, 1, 0]], "f4"), np.array([[1, 0, 0, 0]], "f4")  # The reverse of what mass would say.
     for frame in range(10):

@@ -1,5 +1,8 @@
 """All that one camera has learned about the target, and how far that camera can be trusted."""
 
+from copy import deepcopy
+from typing import Self
+
 import cv2
 import numpy as np
 
@@ -50,6 +53,9 @@ class CameraModel:
         self._sharpness = 6.0  # The response at the target over its spread everywhere, smoothed.
         self._clarity = 1.0
         self._frames = self._lessons = 0
+
+    def copy(self) -> Self:
+        return deepcopy(self, {id(part): part for part in self.position.shareable})
 
     def look(self, image: Image, centre: Vector, size: Vector) -> View:
         colour = self._colour and image.shape[2] == 3 and image.dtype == np.uint8

@@ -115,6 +115,11 @@ class PositionFilter:
         self._spectrum = self._transform.forward(self._taps)
         self.views = 0
 
+    @property
+    def shareable(self) -> tuple[object, ...]:
+        """What a copy can do without its own of. The cross-spectra are large, and only pace the next lessons."""
+        return self._cross, self._transform, self._label
+
     def respond(self, spectrum: Floats) -> Floats:
         """How well the target fits at each fine cell of a view."""
         response: Floats = fine_maps_of(_correlate(spectrum, self._spectrum))[0]

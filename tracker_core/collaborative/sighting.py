@@ -9,7 +9,9 @@ from tracker_core.arrays import Floats, Vector, f32, kernel
 from tracker_core.collaborative.camera_model import CameraModel
 from tracker_core.collaborative.channels import FINE, GRID
 from tracker_core.collaborative.memory import evidence, signatures
+from tracker_core.collaborative.movement import NOTHING_MOVES
 from tracker_core.collaborative.view import View
+from tracker_core.frames import Image
 
 _CANDIDATES = 4
 _CORE = 0.17  # Half of the motion prior is this much narrower: most moves are small, and a jump needs a reason.
@@ -88,10 +90,15 @@ class Lookout:
     """The cameras that take part in one frame, with weights that sum to 1."""
 
     models: list[CameraModel]
+    images: list[Image]
     weights: list[float]
     cells: Vector
     use_codes: bool
     searching: bool  # The target is missing, so whatever is found has to prove itself.
+
+    def search(self, centre: Vector, size: Vector, reach: float = np.inf) -> Sighting:
+        views = [model.look(image, centre, size) for model, image in zip(self.models, self.images, strict=True)]
+        return self.sight(views, reach, NOTHING_MOVES)
 
     def sight(self, views: list[View], reach: float, moving: Floats) -> Sighting:
         """`reach` is the spread of the motion prior around the views' middle, in frame pixels."""

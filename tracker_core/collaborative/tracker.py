@@ -4,8 +4,9 @@ import numpy as np
 
 from tracker_core.arrays import Floats, Vector, f32
 from tracker_core.box import Box
-from tracker_core.camera_motion import STILL
+from tracker_core.camera_motion import STILL, Motion
 from tracker_core.collaborative.camera_model import CameraModel
+from tracker_core.collaborative.hindsight import Hindsight, Past
 from tracker_core.collaborative.movement import NOTHING_MOVES, MovementDetector
 from tracker_core.collaborative.outline import Outline
 from tracker_core.collaborative.parallax import measure_parallax
@@ -45,7 +46,7 @@ class CollaborativeTracker(Tracker):
 
     def _begin(self, scene: Scene, box: Box) -> TrackResult:
         self._path, self._cells = Trajectory(box, scene.time_s), _target_cells(box)
-        self._movement, self._outline = MovementDetector(), Outline()
+        self._movement, self._outline, self._hindsight = MovementDetector(), Outline(), Hindsight()
         self._sweep: Sweep | None = None
         self._models: dict[int, CameraModel] = {}
         self._reliability = [0.0, 0.0]
@@ -73,6 +74,8 @@ class CollaborativeTracker(Tracker):
         motion = scene.camera_motion() if self.settings.camera_motion else STILL
         self._path.predict(scene.time_s, motion, scene.size)
         self._movement.follow(motion)
+        if self.settings.hindsight:
+            self._reconsider(images, motion)
         views = self._look(images)
         self._weigh(scene, views)
         # Between the frames of a slow camera that carries most of the weight, the other has only its share of a say.
@@ -113,23 +116,33 @@ class CollaborativeTracker(Tracker):
         if self.settings.weights is None and visible + thermal > 0:
             self._weights = (visible / (visible + thermal), thermal / (visible + thermal))
 
+    def _lookout(self, models: dict[int, CameraModel], images: dict[int, Image], searching: bool) -> Lookout:
+        total = sum(self._weights[camera] for camera in models)
+        pictures, weights = [images[c] for c in models], [self._weights[c] / total for c in models]
+        return Lookout(list(models.values()), pictures, weights, self._cells, self.settings.sparse_codes, searching)
+
+    def _reconsider(self, images: dict[int, Image], motion: Motion) -> None:
+        def lookout_of(past: Past) -> Lookout | None:
+            models = {camera: past.models[camera] for camera in images if camera in past.models}
+            return self._lookout(models, images, True) if sum(self._weights[c] for c in models) >= 0.5 else None
+
+        self._hindsight.note(self._models, self._path, self._confidence, motion)
+        if found := self._hindsight.review(lookout_of, self._path):
+            past, centre = found
+            self._models = past.restored()
+            self._path.jump(centre, past.size)
+
     def _find(self, scene: Scene, images: dict[int, Image], views: dict[int, View], say: float) -> Sighting | None:
         """Look where the target should be and then, if it has been missing, further afield."""
-        total = sum(self._weights[camera] for camera in views)
-        models, weights = [self._models[c] for c in views], [self._weights[c] / total for c in views]
-        lookout = Lookout(models, weights, self._cells, self.settings.sparse_codes, self._missing)
+        lookout = self._lookout({camera: self._models[camera] for camera in views}, images, self._missing)
         reach = self._path.reach * self.settings.search_range
         near = lookout.sight(list(views.values()), reach, self._moving(views))
         if near.match > _RESUME and near.evidence > _RESUME_EVIDENCE if self._missing else near.match > _FOLLOW:
             return near
         if not self.settings.recovery or scene.time_s - self._seen_at < _SWEEP_AFTER_S or say <= 0.5:
             return None
-
-        def look(centre: Vector, size: Vector) -> Sighting:
-            return lookout.sight([self._models[c].look(images[c], centre, size) for c in views], np.inf, NOTHING_MOVES)
-
         self._sweep = self._sweep or Sweep(self._path.centre, self._path.size, self._cells, scene.size)
-        if (found := self._sweep.step(look)) is None:
+        if (found := self._sweep.step(lookout.search)) is None:
             return None
         self._path.jump(found[0].centre, found[1])
         return found[0]

@@ -6,7 +6,7 @@ import numpy as np
 
 from tracker_core.arrays import Vector
 from tracker_core.box import Box
-from tracker_core.camera_motion import Motion
+from tracker_core.camera_motion import Motion, carried
 from tracker_core.frames import MIN_BOX_SIDE
 from tracker_core.scene import FRAME_INTERVAL_S
 
@@ -23,7 +23,7 @@ class Trajectory:
     def __init__(self, box: Box, time_s: float) -> None:
         self.centre, self.size = np.array(box.centre), np.array([box.w, box.h])
         self._first_shape = math.log(box.w / box.h)
-        self._velocity = np.zeros(2)
+        self.velocity = np.zeros(2)
         self._time_s = time_s
         self._unseen = 0.0  # Frames since the last correction.
         self._corrections = 0
@@ -49,9 +49,9 @@ class Trajectory:
     def predict(self, time_s: float, motion: Motion, frame_size: tuple[int, int]) -> None:
         frames = min(max(time_s - self._time_s, 0) / FRAME_INTERVAL_S, _LONGEST_STEP)
         if self._unseen > 3:
-            self._velocity *= _COASTING**frames
+            self.velocity *= _COASTING**frames
         self._time_s, self._unseen = time_s, self._unseen + frames
-        moved = motion[:2, :2] @ self.centre + motion[:2, 2] + frames * self._velocity
+        moved = carried(self.centre, motion) + frames * self.velocity
         self.centre = np.minimum(np.maximum(moved, 0), frame_size)
 
     def correct(self, centre: Vector, gain: float) -> None:
@@ -60,11 +60,11 @@ class Trajectory:
         self._corrections += 1
         self._wander += 0.1 * (min(distance, 0.5) - self._wander)
         rate = max(_VELOCITY_RATE, 1 / self._corrections) * min(1, _LARGEST_SURPRISE / (distance + 1e-6))
-        self._velocity += rate * gain / max(self._unseen, 0.25) * error
+        self.velocity += rate * gain / max(self._unseen, 0.25) * error
         self.centre, self._unseen = self.centre + gain * error, 0
 
     def jump(self, centre: Vector, size: Vector) -> None:
-        self.centre, self.size, self._velocity = centre, size, np.zeros(2)
+        self.centre, self.size, self.velocity = centre, size, np.zeros(2)
 
     def resize(self, log_change: Vector, frame_size: tuple[int, int]) -> None:
         # Shape drifts more easily than it truly changes, so it leans back towards the drawn one.
