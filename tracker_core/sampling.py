@@ -12,11 +12,11 @@ _MAX_STEP = 3.5
 def sample(image: Image, centre: Vector, extent: Vector, side: int, planes: int = 1) -> Floats:
     """The region of size `extent` around `centre`, as (planes, side, side). Edge pixels repeat outside the frame."""
     (x, y), (w, h) = centre.tolist(), extent.tolist()
-    # Shrinking a lot, average four samples for each pixel: less noise and aliasing, at a cost that is still bounded.
+    # Shrinking a lot, average four scattered pixels for each: less aliasing, at a cost that is still bounded.
     fine = 2 if w * h > (_MAX_STEP * side) ** 2 else 1
     across, down = w / side / fine, h / side / fine
     to_image = np.array([[across, 0, x + (across - w - 1) / 2], [0, down, y + (down - h - 1) / 2]])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    flags = (cv2.INTER_NEAREST if fine > 1 else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
     patch = cv2.warpAffine(image, to_image, (side * fine, side * fine), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     if fine > 1:
         patch = cv2.resize(patch, (side, side), interpolation=cv2.INTER_AREA)

@@ -20,7 +20,8 @@ _CLEAR, _DIP = 0.7, 0.6  # The confidence above which models are worth keeping, 
 _KEPT, _SPACING = 3, 25  # An occlusion begins before confidence falls, so the newest may be spoiled already.
 _DOUBT_FRAMES, _CALM_FRAMES = 120, 20  # How long doubt lasts, and the calm after which a dip is a new one.
 _LOOK_EVERY, _CONFIRMATIONS = 2, 3
-_MIN_MATCH, _MIN_LEAD, _MIN_EVIDENCE = 0.5, 0.15, 0.0
+_MIN_MATCH, _MIN_LEAD = 0.5, 0.15
+_EVIDENCE_AFAR = 0.35  # Needed a target's size or more from the ghost, where a look-alike is as likely; less, nearer.
 _APART = 0.4  # In target sizes.
 _PACE_RATE, _COASTING = 0.06, 0.99
 
@@ -79,7 +80,7 @@ class Hindsight:
         past, at_ghost = doubt.pasts[0], doubt.looks % 2
         place = doubt.lead if doubt.lead is not None else doubt.ghost if at_ghost else path.centre
         lookout = lookout_of(past)
-        doubt.lead = None if lookout is None else _elsewhere(lookout, place, past.size, path)
+        doubt.lead = None if lookout is None else _elsewhere(lookout, place, past.size, path, doubt.ghost)
         if doubt.lead is None:
             doubt.agreed = 0
             doubt.pasts.rotate(at_ghost)
@@ -92,14 +93,15 @@ class Hindsight:
         return past, doubt.lead
 
 
-def _elsewhere(lookout: Lookout, place: Vector, size: Vector, path: Trajectory) -> Vector | None:
+def _elsewhere(lookout: Lookout, place: Vector, size: Vector, path: Trajectory, ghost: Vector) -> Vector | None:
     """Where the target is near `place`, if that is outside the box and a clearly better match than the box."""
 
     def is_apart(centre: Vector) -> bool:
         return bool(np.abs((centre - path.centre) / size).max() > _APART)
 
     found = lookout.search(place, size)
-    if found.match < _MIN_MATCH or found.evidence < _MIN_EVIDENCE or not is_apart(found.centre):
+    astray = min(float(np.linalg.norm(found.centre - ghost)) / path.side, 1)
+    if found.match < _MIN_MATCH or found.evidence < _EVIDENCE_AFAR * astray or not is_apart(found.centre):
         return None
     boxed = lookout.search(path.centre, size, 0.3 * path.side)
     return found.centre if is_apart(boxed.centre) or found.match > boxed.match + _MIN_LEAD else None

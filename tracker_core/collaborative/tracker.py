@@ -25,6 +25,7 @@ from tracker_core.tracker import Tracker
 _FOLLOW, _RESUME, _LEARN, _REMEMBER = 0.27, 0.38, 0.35, 0.6
 _RESUME_EVIDENCE = -0.4
 _CONFIDENT = 0.5  # Below this a target that is still followed is reported as occluded.
+_VOUCH = 0.7  # The confidence at which one camera may show the target anew to the other.
 _SWEEP_AFTER_S, _LOST_AFTER_S = 0.1, 1.0
 _CAUTION = 1.5  # A poor match counts for its value to this power when resizing and learning.
 _MOVING_OUTLINE = 0.5  # What moving adds to a cell's likeness when the outline is fitted.
@@ -86,6 +87,9 @@ class CollaborativeTracker(Tracker):
         elif say > 0.5 and (self._models or not images):
             self._miss(scene, [self._models[camera] for camera in views])
         if not self._models or (sighting is not None and self._state is State.TRACKING):
+            worse = int(self._weights[1] < self._weights[0])
+            if self._confidence > _VOUCH and len(views) == 2 and self._models[worse].is_stale:
+                del self._models[worse]
             self._meet(images)
         return self._result(scene)
 

@@ -95,6 +95,14 @@ def test_smoke_over_the_target_takes_the_visible_cameras_weight():
     assert overlap(results[-1], boxes[-1]) > 0.75
 
 
+def test_a_camera_in_which_the_target_has_changed_beyond_recognition_earns_its_weight_back():
+    boxes = walk(70)
+    results = follow(boxes, lambda index, visible, thermal: (visible if index < 20 else 255 - visible, thermal))
+    assert results[28].weights[0] < 0.1
+    assert results[45].weights[0] > 0.35
+    assert overlap(results[-1], boxes[-1]) > 0.8
+
+
 def test_coasts_with_no_frames_and_uses_the_time_between_them():
     stage, tracker, boxes = Stage(), create_tracker(), walk(45, dx=4, dy=0)
     tracker.start(*stage.pair(boxes[0]), boxes[0], time_s=0)
