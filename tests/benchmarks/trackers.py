@@ -1,12 +1,13 @@
 """The trackers' speed, scaling, memory, and the worth of each part, on one thread.
 
-python -m tests.benchmarks.trackers ../shared [speed] [sizes] [memory] [parts] [--tracker NAME]
+python -m tests.benchmarks.trackers ../shared [speed] [sizes] [memory] [parts] [upsets] [--tracker NAME]
 """
 
 import argparse
 import itertools
 import resource  # Unix only.
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -14,7 +15,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from app.evaluation.peers import Peer
-from tests.tracker_core.footage import tracks
+from tests.tracker_core.footage import STARTS, tracks
 from tests.tracker_core.scenes import Stage
 from tracker_core import DEFAULT_TRACKER, TRACKERS, Box, create_tracker, warm_up
 
@@ -47,9 +48,10 @@ def pacing(width, height, side, frames=20):
 
 
 def sizes(shared, name):
-    for width, height, side in ((320, 240, 20), (640, 480, 30), (1920, 1080, 400), (3840, 2160, 800)):
-        pairs, box = pacing(width, height, side)
-        seconds = np.mean(list(update_times(create_tracker(name), pairs * 10, box)))
+    cases = ((320, 240, 20), (640, 480, 30), (1920, 1080, 400), (3840, 2160, 800))
+    clips = [pacing(*case) for case in cases]
+    rounds = [[np.mean(list(update_times(create_tracker(name), p * 10, box))) for p, box in clips] for _ in range(7)]
+    for (width, height, side), seconds in zip(cases, np.median(rounds, axis=0), strict=True):
         print(f"{width}x{height}, {side} px target: {1e3 * seconds:.2f} ms")
 
 
@@ -65,7 +67,7 @@ def memory(shared, name):
 
 
 def parts(shared, name):
-    """Mean success with each switch off, from three starts forwards and one backwards."""
+    """Mean success with each switch off, from three starts forwards and three backwards."""
     switches = [key for key, field in TRACKERS[name].settings.model_fields.items() if field.default is True]
     variants = {"nothing": {}, "adaptive weights": {"weights": (1, 1)}} | {key: {key: False} for key in switches}
     for group in ("paired", "single"):
@@ -73,7 +75,10 @@ def parts(shared, name):
             removed: [] for removed in variants if group == "paired" or removed not in ("adaptive weights", "parallax")
         }
         for track in tracks(shared / "footage" / group):
-            runs = [*(track.starting_at(share) for share in (0, 0.25, 0.5)), track.reversed().starting_at(0)]
+            runs = [
+                *(track.starting_at(share) for share in STARTS),
+                *(track.reversed().starting_at(share) for share in STARTS),
+            ]
             for removed, found in scores.items():
                 found += [run.success(name, **variants[removed]) for run in runs]
         for removed, found in scores.items():
@@ -82,8 +87,27 @@ def parts(shared, name):
             print(f"{group}, without {removed}: {np.mean(found):.1f} ({change.mean():+.1f} ± {error:.1f})", flush=True)
 
 
+def upsets(shared, name):
+    """The two parts that the clips seldom call on, under the conditions that they are for."""
+    runs = [track.starting_at(0) for track in tracks(shared / "footage/paired")]
+    offset = [replace(run, pairs=[(v, np.roll(t, 12, axis=1)) for v, t in run.pairs]) for run in runs]
+    for part, upset in (("parallax", offset), ("recovery", [far_return(run) for run in runs])):
+        on, off = (np.mean([run.success(name, **{part: used}) for run in upset]) for used in (True, False))
+        print(f"{part}: {on:.1f} with, {off:.1f} without")
+
+
+def far_return(run):
+    """Both cameras go dark for frames 25 to 34, and come back with the scene moved by a quarter of its width."""
+    width = run.pairs[0][0].shape[1]
+    shift = width // 4 if run.first_box.x < width / 2 else -width // 4
+    moved = [[np.roll(frame, shift, axis=1) for frame in pair] for pair in run.pairs[35:]]
+    truths = run.truths.copy()
+    truths[:, 35:, 0] += shift
+    return replace(run, pairs=run.pairs[:25] + [(None, None)] * 10 + moved, truths=truths)
+
+
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (speed, sizes, memory, parts)}
+    sections = {section.__name__: section for section in (speed, sizes, memory, parts, upsets)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
     parser.add_argument("sections", nargs="+", choices=sections)

@@ -10,6 +10,8 @@ from tests.tracker_core.scenes import run
 from tracker_core import Box
 from tracker_core.metrics import PROTOCOLS
 
+STARTS = (0, 0.25, 0.5)  # Several runs of each clip steady the score of so few.
+
 
 @dataclass
 class Track:
@@ -31,8 +33,12 @@ class Track:
         return Box(*self.truths[0, 0].tolist())
 
     def success(self, name, **settings):
-        boxes = np.array([tuple(result.box) for result in run(name, self.pairs, self.first_box, **settings)])
-        return PROTOCOLS["plain"].score(boxes[1:], self.truths[:, 1:]).success
+        return self.score(run(name, self.pairs, self.first_box, **settings)[1:])
+
+    def score(self, results):
+        """The success of results for every frame after the first."""
+        boxes = np.array([tuple(result.box) for result in results])
+        return PROTOCOLS["plain"].score(boxes, self.truths[:, 1:]).success
 
 
 def tracks(folder):

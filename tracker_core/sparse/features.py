@@ -79,7 +79,9 @@ class Surroundings:
         transforms[:, :, 2] += self._side / 2
         regions = affine_patches(self._plane, np.ascontiguousarray(transforms, np.float32), self._settings.region)
         histograms = unit_rows(_histograms(regions, self._settings.patch, self._settings.bins))
-        strip, count = regions.reshape(-1, regions.shape[2]), len(regions)
-        coarse = cv2.resize(strip, (_LAYOUT, count * _LAYOUT), interpolation=cv2.INTER_AREA).reshape(count, -1)
+        count, side, _ = regions.shape
+        shrink = cv2.resize(np.eye(side, dtype=np.float32), (side, _LAYOUT), interpolation=cv2.INTER_AREA)
+        # As matrix products, this is several times faster than resizing each region.
+        coarse = (shrink @ (regions.reshape(-1, side) @ shrink.T).reshape(count, side, -1)).reshape(count, -1)
         layout = unit_rows(np.subtract(coarse, coarse.mean(axis=1, keepdims=True), dtype=np.float32))
         return unit_rows(np.hstack([histograms, np.float32(self._settings.layout) * layout]))
