@@ -18,6 +18,10 @@ def _some_weight(pair: tuple[float, float]) -> tuple[float, float]:
 NonNegative = Annotated[float, Field(ge=0, le=1000)]
 Pair = Annotated[tuple[NonNegative, NonNegative], BeforeValidator(_split)]
 Weights = Annotated[Pair, AfterValidator(_some_weight)]
+_THRESHOLDS = (
+    "How far (visible, thermal) a winner may lie from its nearest template and still be kept, "
+    "in mean distances between the first templates."
+)
 
 
 def _setting(default: Any, title: str, description: str, *, main: bool = False, **limits: Any) -> Any:
@@ -70,12 +74,7 @@ class ParticleSettings(Settings):
     sigma_rotation: float = _setting(0.002, "Rotation spread", "Radians per frame.", ge=0, le=0.5)
     sigma_skew: float = _setting(0.001, "Skew spread", "Shear per frame.", ge=0, le=0.5)
     sparsity: float = _setting(0.001, "Sparsity", "Weight of the sparsity term (lambda).", gt=0, le=100)
-    update_thresholds: Pair = _setting(
-        (1.5, 0.8),
-        "Update thresholds",
-        "How far (visible, thermal) a winner may lie from a template that it replaces, "
-        "in mean distances between the first templates.",
-    )
+    update_thresholds: Pair = _setting((1.5, 0.8), "Update thresholds", _THRESHOLDS)
 
     @model_validator(mode="after")
     def _patches_tile_the_region(self) -> Self:
@@ -106,6 +105,8 @@ class CcaIsrSettings(ParticleSettings):
     negatives: int = _setting(100, "Background templates", "Samples from a ring around the target.", ge=1, le=1000)
     region: int = _setting(16, "Region size", "Side in pixels that each box is resampled to.", ge=4, le=64)
     patch: int = _setting(4, "Patch size", "Side in pixels of the patches that a region is cut into.", ge=2, le=64)
+    sigma_scale: float = _setting(0.011, "Scale spread", "Relative change of size per frame.", ge=0, le=0.5)
+    update_thresholds: Pair = _setting((2.25, 1.2), "Update thresholds", _THRESHOLDS)
     sparsity: float = _setting(0.1, "Sparsity", "Weight of the sparsity term (lambda 1).", gt=0, le=100)
     correlation: float = _setting(1.0, "Correlation", "Weight of the cameras' agreement (lambda 2).", ge=0, le=1000)
     cca: bool = _setting(True, "Use CCA", "Off gives plain inverse sparse coding, with no projections.")

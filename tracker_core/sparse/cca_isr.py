@@ -9,14 +9,26 @@ from tracker_core.arrays import Floats, Vector
 from tracker_core.settings import CcaIsrSettings
 from tracker_core.sparse.features import Poses, unit_rows
 from tracker_core.sparse.inverse_coding import best_projections, improve_codes, projection_cost, whitening
-from tracker_core.sparse.particles import Choice, ParticleTracker
+from tracker_core.sparse.particles import Choice, ParticleTracker, Templates
 
 _SAMPLES_PER_FRAME = 5  # Of each class.
+_AVERAGED = 4  # The best candidates, whose mean is the box. The very best alone jitters.
 _FAR = 0.25  # Box sizes from the winner, beyond which a candidate is a negative sample.
 
 
 def _unit(stack: Floats) -> Floats:
     return unit_rows(stack.reshape(-1, stack.shape[2])).reshape(stack.shape)
+
+
+class RollingTemplates(Templates):
+    """Every positive adds to the score, so one swap in 200 would change nothing. Winners replace the oldest two."""
+
+    _admitted = 0
+
+    def _admit(self, winner: Floats, nearest: int) -> None:
+        rolling = self.positives[max(1, len(self.positives) // 4) :]  # The first quarter never changes.
+        rolling[(2 * self._admitted + np.arange(2)) % len(rolling)] = winner
+        self._admitted += 1
 
 
 class CodeClassifier:
@@ -51,6 +63,8 @@ class CodeClassifier:
 class CcaIsrTracker(ParticleTracker[CcaIsrSettings]):
     """The model has no weights. Those reported are each camera's share of the winner's score."""
 
+    dictionary = RollingTemplates
+
     def _reset_model(self) -> None:
         self._projections: Floats | None = None
         self._classifiers = [CodeClassifier(self.settings) for _ in range(2)]
@@ -58,14 +72,15 @@ class CcaIsrTracker(ParticleTracker[CcaIsrSettings]):
     def _choose(self, cameras: list[int], candidates: list[Floats], poses: Poses) -> Choice:
         codes = self._encode(np.array(candidates), np.array([self.templates[camera].stacked for camera in cameras]))
         scores = np.array([code @ self._classifiers[c].coefficients for c, code in zip(cameras, codes, strict=True)])
-        winner = int(scores.sum(axis=0).argmax())
-        distances = np.abs((poses[:, :2] - poses[winner, :2]) / np.exp(poses[winner, 2:4])).max(axis=1)
+        best = scores.sum(axis=0).argsort()[-_AVERAGED:]
+        winner, pose = int(best[-1]), poses[best].mean(axis=0)
+        distances = np.abs((poses[:, :2] - pose[:2]) / np.exp(pose[2:4])).max(axis=1)
         near, far = distances.argsort()[:_SAMPLES_PER_FRAME], np.flatnonzero(distances > _FAR)
         hardest = far[scores.sum(axis=0)[far].argsort()[-_SAMPLES_PER_FRAME:]]
         for camera, code in zip(cameras, codes, strict=True):
             self._classifiers[camera].learn(code[near], code[hardest])
         on_target = codes[:, winner, : self.settings.positives].sum() / (codes[:, winner].sum() + 1e-12)
-        return Choice(winner, np.maximum(scores[:, winner], 0), min(float(on_target), 1.0))
+        return Choice(winner, np.maximum(scores[:, winner], 0), min(float(on_target), 1.0), pose)
 
     def _encode(self, candidates: Floats, templates: Floats) -> Floats:
         settings = self.settings

@@ -38,8 +38,11 @@ class Templates:
     def learn(self, winner: Floats, negatives: Floats) -> None:
         distances = np.linalg.norm(self.positives[1:] - winner, axis=1)
         if distances.min() < self._reach:
-            self.positives[1 + distances.argmin()] = winner
+            self._admit(winner, 1 + int(distances.argmin()))
         self.negatives = negatives
+
+    def _admit(self, winner: Floats, nearest: int) -> None:
+        self.positives[nearest] = winner
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Choice:
     winner: int
     weights: NDArray[np.float64]
     confidence: float
+    pose: Poses | None = None  # If not exactly the winner's.
 
 
 class ParticleTracker(Tracker, Generic[SettingsT]):
@@ -56,6 +60,7 @@ class ParticleTracker(Tracker, Generic[SettingsT]):
 
     # Whether a blank or frozen camera is taken out before weighing. A blank picture reconstructs perfectly.
     screens_cameras = True
+    dictionary = Templates
 
     def __init__(self, settings: SettingsT, seed: int) -> None:
         self.settings, self._seed = settings, seed
@@ -94,8 +99,9 @@ class ParticleTracker(Tracker, Generic[SettingsT]):
         poses = self._draw_candidates(scene.size)
         candidates = [views[camera].features(poses) for camera in cameras]
         choice = self._choose(cameras, candidates, poses)
-        self._velocity += 0.4 * (poses[choice.winner, :2] - self._pose[:2] - self._velocity)
-        self._pose = poses[choice.winner]
+        pose = poses[choice.winner] if choice.pose is None else choice.pose
+        self._velocity += 0.4 * (pose[:2] - self._pose[:2] - self._velocity)
+        self._pose = pose
         self._learn(views, {camera: rows[choice.winner] for camera, rows in zip(cameras, candidates, strict=True)})
         self._weigh(cameras, choice.weights, statuses)
         return self._result(statuses, choice.confidence, State.TRACKING)
@@ -143,7 +149,7 @@ class ParticleTracker(Tracker, Generic[SettingsT]):
                 self.templates[camera].learn(winners[camera], view.features(ring))
             else:
                 positives, threshold = view.features(self._shifted(jitter)), self.settings.update_thresholds[camera]
-                self.templates[camera] = Templates(positives, view.features(ring), threshold)
+                self.templates[camera] = self.dictionary(positives, view.features(ring), threshold)
 
     def _weigh(self, cameras: list[int], weights: NDArray[np.float64], statuses: list[CameraStatus]) -> None:
         """A slow camera holds its weight, a broken one has none, and those that took part share the rest."""
