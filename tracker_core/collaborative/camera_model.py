@@ -22,8 +22,8 @@ _FIRST_STEPS = 10
 _MIRRORED_SHARE = 0.3  # Targets turn round, so the first view is also learned mirrored.
 _HALF_CLEAR = 0.8  # The detail, in spreads, at which clarity is one half.
 _USUAL_RATE, _BEST_FADE, _SHARPNESS_RATE = 0.04, 0.997, 0.3
-# A model is stale once, for some frames, its sharpness is little better than chance or its clarity has risen this far.
-_BLUNT, _CLEARED, _STALE_FRAMES = 2.0, 0.2, 12
+_CLEARED, _CLEARED_FRAMES = 0.2, 12  # A rise in clarity that outdates all that was learned.
+_BLUNT, _BLUNT_FRAMES = 2.0, 90  # A sharpness little better than chance, for longer than a passing glare.
 _LESSON_FRAMES = 3  # Consecutive frames say much the same, so one in three is learned, three times as strongly.
 
 
@@ -54,7 +54,7 @@ class CameraModel:
         self.usual_peak = self.best_peak = 0.7 * float(self.position.respond(view.spectrum).max())
         self._sharpness = 6.0  # The response at the target over its spread everywhere, smoothed.
         self._clarity = self._first_clarity = self._clarity_of(view)
-        self._frames = self._lessons = self._stale_frames = 0
+        self._frames = self._lessons = self._cleared_frames = self._blunt_frames = 0
 
     def copy(self) -> Self:
         return deepcopy(self, {id(part): part for part in self.position.shareable})
@@ -82,8 +82,9 @@ class CameraModel:
         self.best_peak = max(self.usual_peak, self.best_peak * _BEST_FADE if self._frames > 20 else 0)
         sharpness = max(peak, 0) / (cv2.norm(response) / FINE + 0.01)
         self._sharpness += max(_SHARPNESS_RATE, 1 / self._frames) * (sharpness - self._sharpness)
-        outgrown = self._sharpness < _BLUNT or self._clarity > self._first_clarity + _CLEARED
-        self._stale_frames = self._stale_frames + 1 if outgrown and self._clarity > 0.6 else 0
+        gained = self._clarity - self._first_clarity if self._clarity > 0.6 else -1.0
+        self._cleared_frames = self._cleared_frames + 1 if gained > _CLEARED else 0
+        self._blunt_frames = self._blunt_frames + 1 if gained > -0.05 and self._sharpness < _BLUNT else 0
         if self._bins is not None:
             jumped = abs(view.level - self._level) > view.spread or not 0.4 < view.spread / self._bins[1] < 2.5
             if jumped:  # The camera changed its gain, and the grey bins must follow.
@@ -94,7 +95,7 @@ class CameraModel:
     @property
     def is_stale(self) -> bool:
         """It sees clearly, but knows the target only as it looked in smoke or in the dark."""
-        return self._stale_frames > _STALE_FRAMES
+        return self._cleared_frames > _CLEARED_FRAMES or self._blunt_frames > _BLUNT_FRAMES
 
     def lesson_is_due(self, turn: int) -> bool:
         """Cameras with different `turn`s learn on different frames, which evens out the time per frame."""

@@ -96,10 +96,10 @@ def test_smoke_over_the_target_takes_the_visible_cameras_weight():
 
 
 def test_a_camera_in_which_the_target_has_changed_beyond_recognition_earns_its_weight_back():
-    boxes = walk(70)
+    boxes = walk(130)
     results = follow(boxes, lambda index, visible, thermal: (visible if index < 20 else 255 - visible, thermal))
-    assert results[28].weights[0] < 0.1
-    assert results[45].weights[0] > 0.35
+    assert max(result.weights[0] for result in results[28:50]) < 0.15
+    assert results[-1].weights[0] > 0.35
     assert overlap(results[-1], boxes[-1]) > 0.8
 
 
