@@ -4,7 +4,6 @@ Each target is tracked from three labelled frames. The papers' trackers are rand
 """
 
 import sys
-import time
 from pathlib import Path
 
 import cv2
@@ -12,22 +11,20 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from app.evaluation.peers import PEERS, Peer, installed_peers
+from tests.benchmarks.trackers import timed_updates
 from tests.tracker_core.footage import STARTS, tracks
 from tracker_core import DEFAULT_TRACKER, TRACKERS, create_tracker, warm_up
 
 
 def measure(make, runs, camera):
     """Mean success, and frames per second."""
-    scores, seconds = [], 0
+    scores, seconds = [], []
     for run in runs:
         pairs = [(None if camera == "thermal" else v, None if camera == "visible" else t) for v, t in run.pairs]
-        tracker = make()
-        tracker.start(*pairs[0], run.first_box, 0)
-        began = time.perf_counter()
-        results = [tracker.update(*pair, index / 30) for index, pair in enumerate(pairs[1:], 1)]
-        seconds += time.perf_counter() - began
+        results, times = zip(*timed_updates(make(), pairs, run.first_box), strict=True)
+        seconds += times
         scores.append(run.score(results))
-    return np.mean(scores), sum(len(run.pairs) - 1 for run in runs) / seconds
+    return np.mean(scores), 1 / np.mean(seconds)
 
 
 def main(shared, entrants):

@@ -20,12 +20,17 @@ from tests.tracker_core.scenes import Stage
 from tracker_core import DEFAULT_TRACKER, TRACKERS, Box, create_tracker, warm_up
 
 
-def update_times(tracker, pairs, box):
+def timed_updates(tracker, pairs, box):
+    """The result for each pair after the first, and the seconds that it took."""
     tracker.start(*pairs[0], box, 0)
     for index, pair in enumerate(pairs[1:], 1):
         began = time.perf_counter()
-        tracker.update(*pair, index / 30)
-        yield time.perf_counter() - began
+        result = tracker.update(*pair, index / 30)
+        yield result, time.perf_counter() - began
+
+
+def update_times(tracker, pairs, box):
+    return [seconds for _, seconds in timed_updates(tracker, pairs, box)]
 
 
 def speed(shared, name):
@@ -50,7 +55,7 @@ def pacing(width, height, side, frames=20):
 def sizes(shared, name):
     cases = ((320, 240, 20), (640, 480, 30), (1920, 1080, 400), (3840, 2160, 800))
     clips = [pacing(*case) for case in cases]
-    rounds = [[np.mean(list(update_times(create_tracker(name), p * 10, box))) for p, box in clips] for _ in range(7)]
+    rounds = [[np.mean(update_times(create_tracker(name), p * 10, box)) for p, box in clips] for _ in range(7)]
     for (width, height, side), seconds in zip(cases, np.median(rounds, axis=0), strict=True):
         print(f"{width}x{height}, {side} px target: {1e3 * seconds:.2f} ms")
 

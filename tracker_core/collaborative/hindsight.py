@@ -31,8 +31,9 @@ class Past:
     models: dict[int, CameraModel]
     size: Vector
 
-    def restored(self) -> dict[int, CameraModel]:
-        return {camera: model.copy() for camera, model in self.models.items()}
+
+def copies(models: dict[int, CameraModel]) -> dict[int, CameraModel]:
+    return {camera: model.copy() for camera, model in models.items()}
 
 
 @dataclass
@@ -64,7 +65,7 @@ class Hindsight:
             self._clear_frames += 1
             self._pace = self._pace + max(_PACE_RATE, 1 / self._clear_frames) * (path.velocity - self._pace)
             if self._since_kept >= _SPACING:
-                self._recent.append(Past({camera: model.copy() for camera, model in models.items()}, path.size))
+                self._recent.append(Past(copies(models), path.size))
                 self._since_kept = 0
         elif confidence < _DIP and self._recent and (self._doubt is None or self._calm_frames > _CALM_FRAMES):
             self._doubt = _Doubt(deque(self._recent), path.centre, self._pace)

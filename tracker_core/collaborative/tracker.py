@@ -6,7 +6,7 @@ from tracker_core.arrays import Floats, Vector, f32
 from tracker_core.box import Box
 from tracker_core.camera_motion import STILL, Motion
 from tracker_core.collaborative.camera_model import CameraModel
-from tracker_core.collaborative.hindsight import Hindsight, Past
+from tracker_core.collaborative.hindsight import Hindsight, Past, copies
 from tracker_core.collaborative.movement import NOTHING_MOVES, MovementDetector
 from tracker_core.collaborative.outline import Outline
 from tracker_core.collaborative.parallax import measure_parallax
@@ -133,7 +133,7 @@ class CollaborativeTracker(Tracker):
         self._hindsight.note(self._models, self._path, self._confidence, motion)
         if found := self._hindsight.review(lookout_of, self._path):
             past, centre = found
-            self._models = past.restored()
+            self._models = copies(past.models)
             self._path.jump(centre, past.size)
 
     def _find(self, scene: Scene, images: dict[int, Image], views: dict[int, View], say: float) -> Sighting | None:

@@ -72,11 +72,12 @@ class CcaIsrTracker(ParticleTracker[CcaIsrSettings]):
     def _choose(self, cameras: list[int], candidates: list[Floats], poses: Poses) -> Choice:
         codes = self._encode(np.array(candidates), np.array([self.templates[camera].stacked for camera in cameras]))
         scores = np.array([code @ self._classifiers[c].coefficients for c, code in zip(cameras, codes, strict=True)])
-        best = scores.sum(axis=0).argsort()[-_AVERAGED:]
+        totals = scores.sum(axis=0)
+        best = totals.argsort()[-_AVERAGED:]
         winner, pose = int(best[-1]), poses[best].mean(axis=0)
         distances = np.abs((poses[:, :2] - pose[:2]) / np.exp(pose[2:4])).max(axis=1)
         near, far = distances.argsort()[:_SAMPLES_PER_FRAME], np.flatnonzero(distances > _FAR)
-        hardest = far[scores.sum(axis=0)[far].argsort()[-_SAMPLES_PER_FRAME:]]
+        hardest = far[totals[far].argsort()[-_SAMPLES_PER_FRAME:]]
         for camera, code in zip(cameras, codes, strict=True):
             self._classifiers[camera].learn(code[near], code[hardest])
         on_target = codes[:, winner, : self.settings.positives].sum() / (codes[:, winner].sum() + 1e-12)
