@@ -1,6 +1,7 @@
 """Array type names, and the one way that inner loops are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 f32 = np.float32
 Floats = NDArray[np.float32]
+Bytes = NDArray[np.uint8]
 Vector = NDArray[np.float64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,4 +20,19 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and release the GIL while running."""
-    return cast(Function, numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    with suppress(RuntimeError):  # No folder can be written: compile in each run.
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+@kernel
+def solve_in_place(system: Vector) -> None:
+    """Gauss-Jordan on positive definite normal equations. The last column is the right-hand side, then the answer."""
+    count = len(system)
+    for pivot in range(count):
+        for column in range(count, pivot - 1, -1):
+            system[pivot, column] /= system[pivot, pivot]
+        for row in range(count):
+            for column in range(count, pivot - 1 if row != pivot else count, -1):
+                system[row, column] -= system[row, pivot] * system[pivot, column]

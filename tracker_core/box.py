@@ -22,3 +22,23 @@ class Box:
     @property
     def centre(self) -> tuple[float, float]:
         return self.x + self.w / 2, self.y + self.h / 2
+
+    @property
+    def area(self) -> float:
+        return self.w * self.h
+
+    def common_area(self, other: Self) -> float:
+        across = min(self.x + self.w, other.x + other.w) - max(self.x, other.x)
+        down = min(self.y + self.h, other.y + other.h) - max(self.y, other.y)
+        return across * down if across > 0 and down > 0 else 0.0
+
+    def overlap(self, other: Self) -> float:
+        """Intersection over union."""
+        common = self.common_area(other)
+        return common and common / (self.area + other.area - common)
+
+    def joined(self, other: Self) -> Self:
+        """The smallest box that holds both."""
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        right, bottom = max(self.x + self.w, other.x + other.w), max(self.y + self.h, other.y + other.h)
+        return type(self)(x, y, right - x, bottom - y)

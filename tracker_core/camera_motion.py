@@ -6,7 +6,7 @@ from functools import cache, cached_property
 import cv2
 import numpy as np
 
-from tracker_core.arrays import Floats, Vector, f32, kernel
+from tracker_core.arrays import Floats, Vector, f32, kernel, solve_in_place
 
 Motion = Vector  # 3x3, from pixels of the earlier frame to pixels of the later one.
 
@@ -100,15 +100,12 @@ def _refine(before: Floats, after: Floats, state: Vector, pixel_aspect: float, s
                 for index in range(count):
                     product += terms[5, index] * terms[a, index] * terms[b, index]
                 system[a, b] = product
+            system[a, a] += 1e-3
         match, scale = float(1 - error / total) if count else 0.0, float(error) / (count + 1) + 0.02
-        step = np.zeros(4)
-        for _ in range(8):  # Gauss-Seidel: the system is tiny and nearly diagonal.
-            for a in range(4):
-                unexplained = system[a, 4]
-                for b in range(4):
-                    unexplained -= system[a, b] * step[b]
-                step[a] += unexplained / (system[a, a] + 1e-3)
-        state += step
+        solve_in_place(system)
+        step = system[:, 4]
+        for a in range(4):
+            state[a] += step[a]
         if abs(step[0]) + abs(step[1]) + (abs(step[2]) + abs(step[3])) * width / 2 < 0.04:
             break
     return match
@@ -118,13 +115,6 @@ def _as_motion(state: Vector, x: float, y: float, pixel_aspect: float) -> Motion
     dx, dy, zoom, roll = state.tolist()
     xy, yx = -roll / pixel_aspect, roll * pixel_aspect
     return np.array([[1 + zoom, xy, dx - zoom * x - xy * y], [yx, 1 + zoom, dy - yx * x - zoom * y], [0, 0, 1]])
-
-
-def align(before: Floats, after: Floats, pixel_aspect: float) -> Motion:
-    """The small motion between two detail pictures, in their own pixels."""
-    state = np.zeros(4)
-    _refine(before, after, state, pixel_aspect, 2)
-    return _as_motion(state, (before.shape[1] - 1) / 2, (len(before) - 1) / 2, pixel_aspect)
 
 
 def _estimate(pairs: list[tuple[Pyramid, Pyramid]], size: tuple[int, int]) -> Motion:

@@ -25,6 +25,21 @@ class CameraStatus(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Disagreement:
+    """The thermal picture lies `offset` (x, y) pixels from the visible one; if `mirrored`, once it is flipped back."""
+
+    offset: tuple[float, float]
+    mirrored: bool = False
+
+    def __str__(self) -> str:
+        if self.mirrored:
+            return "the thermal picture is mirrored"
+        x, y = self.offset
+        across, down = "right" if x >= 0 else "left", "down" if y >= 0 else "up"
+        return f"the thermal picture is {abs(x):.0f} px {across} and {abs(y):.0f} px {down}"
+
+
+@dataclass(frozen=True, slots=True)
 class TrackResult:
     """`weights` and `cameras` are ordered (visible, thermal). The weights sum to 1; confidence runs from 0 to 1."""
 
@@ -33,3 +48,4 @@ class TrackResult:
     confidence: float
     state: State
     cameras: tuple[CameraStatus, CameraStatus]
+    disagreement: Disagreement | None = None

@@ -1,15 +1,22 @@
 """What is worked out once per pair of frames, however many targets there are."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tracker_core.box import Box
 from tracker_core.errors import TrackerError
 from tracker_core.frames import CAMERA_NAMES, Image, as_image
-from tracker_core.result import CameraStatus
+from tracker_core.result import CameraStatus, Disagreement
+
+if TYPE_CHECKING:  # At run time these are imported late, since they bring in Numba, which is slow to load.
+    from tracker_core.scenery.foreground import Foreground
+    from tracker_core.scenery.movers import Mover
+    from tracker_core.scenery.scenery import Scenery
 
 FRAME_INTERVAL_S = 1 / 30
 
@@ -24,6 +31,16 @@ class Scene:
     size: tuple[int, int]  # (width, height) of the newest frame; (0, 0) before any.
     # The 3x3 map from the last fresh picture to this one. Worked out when first called, then shared.
     camera_motion: Callable[[], NDArray[np.float64]]
+    foregrounds: Mapping[int, "Foreground"]  # By camera: what differs from the background.
+    movers: tuple["Mover", ...]
+    disagreement: Disagreement | None
+    scenery: "Scenery"  # The reader's own, where trackers leave their claims. It moves on with the next pair.
+
+    def box_at(self, x: float, y: float) -> Box:
+        """A box around whatever stands out at this point. Raises `TrackerError` where nothing does."""
+        from tracker_core.scenery.pointing import box_at
+
+        return box_at(self, x, y)
 
     def fresh_images(self) -> dict[int, Image]:
         """By camera index, the frames that are new and show something."""
@@ -41,12 +58,13 @@ class SceneReader:
     """Turns consecutive pairs into scenes. Use a new reader after a jump in time."""
 
     def __init__(self) -> None:
-        # Imported here, since they bring in Numba, which is slow to load.
         from tracker_core.camera_motion import MotionEstimator
         from tracker_core.health import CameraMonitor
+        from tracker_core.scenery.agreement import Agreement
+        from tracker_core.scenery.scenery import Scenery
 
-        self._monitors = (CameraMonitor(), CameraMonitor())
-        self._motion = MotionEstimator()
+        self._monitors = (CameraMonitor(may_invert=False), CameraMonitor(may_invert=True))
+        self._motion, self._agreement, self._scenery = MotionEstimator(), Agreement(), Scenery()
         self._time_s = -FRAME_INTERVAL_S
         self._size = (0, 0)
 
@@ -64,9 +82,24 @@ class SceneReader:
         self._size = sizes[0] if sizes else self._size
         self._time_s = self._time_s + FRAME_INTERVAL_S if time_s is None else float(time_s)
         cameras = (self._monitors[0].check(first, self._time_s), self._monitors[1].check(second, self._time_s))
-        thumbnails = {
-            camera: monitor.thumbnail
-            for camera, monitor in enumerate(self._monitors)
-            if cameras[camera] is CameraStatus.OK and monitor.thumbnail is not None
-        }
-        return Scene((first, second), cameras, self._time_s, self._size, self._motion.advance(thumbnails, self._size))
+        if second is not None:
+            second = as_image(self._monitors[1].upright(second), CAMERA_NAMES[1])
+        return self._survey((first, second), cameras)
+
+    def _survey(self, images: tuple[Image | None, Image | None], cameras: tuple[CameraStatus, CameraStatus]) -> Scene:
+        from tracker_core.camera_motion import STILL
+
+        fresh = {camera: each for camera, each in enumerate(self._monitors) if cameras[camera] is CameraStatus.OK}
+        thumbnails = {camera: each.thumbnail for camera, each in fresh.items() if each.thumbnail is not None}
+        pictures = {camera: each.small for camera, each in fresh.items() if each.small is not None}
+        scenery, size, time_s = self._scenery, self._size, self._time_s
+        motion = self._motion.advance(thumbnails, size)
+        scenery.observe(pictures, cameras, size, time_s, motion)
+        self._agreement.look(thumbnails, size, time_s)
+        foregrounds, disagreement = scenery.foregrounds, self._agreement.disagreement
+        used = [0] if disagreement and 0 in foregrounds else list(foregrounds)
+        if not used or used[-1] in fresh:  # The thermal camera sets the pace, where there is one.
+            scenery.link_movers(used, size, time_s)
+        is_still = bool(fresh) and all(foregrounds[camera].is_still for camera in fresh)
+        found = foregrounds, scenery.movers.movers, disagreement, scenery
+        return Scene(images, cameras, time_s, size, (lambda: STILL) if is_still else motion, *found)

@@ -42,13 +42,18 @@ class CollaborativeSettings(Settings):
     recovery: bool = _setting(True, "Search when lost", "Sweep the whole picture for a missing target.", main=True)
     weights: Weights | None = _setting(None, "Fixed weights", "Visible and thermal. Unset, they follow reliability.")
     sparse_codes: bool = _setting(True, "Sparse codes", "Check candidates against remembered targets and others.")
-    hindsight: bool = _setting(True, "Hindsight", "Go back to the target if a passer-by took the box.")
     colour: bool = _setting(True, "Colour", "Use the visible camera's colour.")
     camera_motion: bool = _setting(True, "Camera motion", "Carry the box along when the camera pans.")
-    movement: bool = _setting(True, "Movement", "Prefer what moves against the background.")
+    movement: bool = _setting(True, "Movement", "Use what differs from the background.")
     shape: bool = _setting(True, "Shape", "Let width and height change separately.")
-    outline: bool = _setting(True, "Outline", "Fit the box to the target's colours where they stand out.")
+    outline: bool = _setting(True, "Outline", "Fit the box to the target's outline where it stands out.")
     parallax: bool = _setting(True, "Parallax", "Measure how far the thermal target lies from the visible one.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_removed(cls, stored: Any) -> Any:
+        """Stored settings may name one that no longer exists."""
+        return {name: value for name, value in stored.items() if name != "hindsight"}
 
 
 class ParticleSettings(Settings):

@@ -1,6 +1,7 @@
 """The interface that every tracker has."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 
 from tracker_core.box import Box
 from tracker_core.errors import TrackerError
@@ -33,15 +34,19 @@ class Tracker(ABC):
             raise TrackerError("Tracking needs a frame from at least one camera to start")
         result = self._begin(scene, usable_box(box, *scene.size))
         self._started = True
-        return result
+        return _with_disagreement(result, scene)
 
     def update_on(self, scene: Scene) -> TrackResult:
         if not self._started:
             raise TrackerError("Call start_on before update_on")
-        return self._follow(scene)
+        return _with_disagreement(self._follow(scene), scene)
 
     @abstractmethod
     def _begin(self, scene: Scene, box: Box) -> TrackResult: ...
 
     @abstractmethod
     def _follow(self, scene: Scene) -> TrackResult: ...
+
+
+def _with_disagreement(result: TrackResult, scene: Scene) -> TrackResult:
+    return replace(result, disagreement=scene.disagreement) if scene.disagreement else result

@@ -1,24 +1,27 @@
 """Looking for the target around one place: the filters propose a few candidates, and sparse codes help to choose."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from tracker_core.arrays import Floats, Vector, f32, kernel
+from tracker_core.box import Box
 from tracker_core.collaborative.camera_model import CameraModel
 from tracker_core.collaborative.channels import FINE, GRID
 from tracker_core.collaborative.memory import evidence, signatures
-from tracker_core.collaborative.movement import NOTHING_MOVES
-from tracker_core.collaborative.view import View
-from tracker_core.frames import Image
+from tracker_core.collaborative.view import CORE, Feed, View, mean_within
 
 _CANDIDATES = 4
 _CORE = 0.17  # Half of the motion prior is this much narrower: most moves are small, and a jump needs a reason.
-_LIKENESS_HINT, _MOVEMENT_HINT = 0.22, 0.2  # Beside a filter response of up to 1.
+_LIKENESS_HINT, _CHANGE_HINT = 0.22, 0.3  # Beside a filter response of up to 1.
 _SURE, _RIVAL = 0.95, 0.55  # Codes are asked unless the best merit is this high, and no other has this share of it.
-_CODES_SAY = 0.45
+_CODES_SAY, _CODES_VETO = 0.45, 0.5  # In the choice of a candidate, and against its match.
 _LOWEST_USUAL_PEAK = 0.1
+_OWN, _BESIDE = 1.15, np.array([2.15, 1.4])  # In box sizes: the target with its limbs, and the room around it.
+_BESIDE_AREA = float(_BESIDE.prod())
 
 
 @dataclass(frozen=True)
@@ -30,23 +33,40 @@ class Sighting:
     weights: list[float]
     responses: list[Floats]
     likeness: Floats  # Fused, per fine cell.
-    moving: Floats
+    change: Floats
     positions: Vector  # Of every candidate, in filter cells.
     chosen: int
     peaks: list[float]
     evidence: float  # From the sparse codes, -1 to 1; 1 when there was no doubt to put to them.
     match: float  # About 1 when the target fits as well as it has lately.
     confidence: float  # The same against the target at its best, so it stays low while the target is obscured.
+    cells: Vector
+    box: Box
+    prior: float  # 1 on the expected spot, and less the further from it.
 
     @property
     def position(self) -> Vector:
         position: Vector = self.positions[self.chosen]
         return position
 
+    @cached_property
+    def share(self) -> float:
+        """Of the box that is foreground."""
+        return mean_within(self.change, self.position, CORE * self.cells)
+
+    @cached_property
+    def contrast(self) -> float:
+        """How much more of the target's colours there is in the box than around it."""
+        inside, around = (mean_within(self.likeness, self.position, reach * self.cells) for reach in (CORE, 2))
+        return inside - around
+
     @property
-    def centre(self) -> Vector:
-        """In frame pixels."""
-        return self.views[0].centre - self.models[0].offset + self.position * self.views[0].extent / GRID
+    def contact(self) -> float:
+        """The foreground beside the box, in box areas, less what there is everywhere."""
+        inner = mean_within(self.change, self.position, _OWN * self.cells) * _OWN**2
+        outer = mean_within(self.change, self.position, _BESIDE * self.cells) * _BESIDE_AREA
+        everywhere = min(cv2.mean(self.change[:8])[0], cv2.mean(self.change[-8:])[0])
+        return outer - inner - (_BESIDE_AREA - _OWN**2) * everywhere
 
 
 @kernel
@@ -90,28 +110,34 @@ class Lookout:
     """The cameras that take part in one frame, with weights that sum to 1."""
 
     models: list[CameraModel]
-    images: list[Image]
+    feeds: list[Feed]
     weights: list[float]
     cells: Vector
     use_codes: bool
     searching: bool  # The target is missing, so whatever is found has to prove itself.
+    objection: Callable[[Box], float]  # Taken off the match of a candidate there.
 
-    def search(self, centre: Vector, size: Vector, reach: float = np.inf) -> Sighting:
-        views = [model.look(image, centre, size) for model, image in zip(self.models, self.images, strict=True)]
-        return self.sight(views, reach, NOTHING_MOVES)
+    def search(self, centre: Vector, size: Vector) -> Sighting:
+        views = [model.look(feed, centre, size) for model, feed in zip(self.models, self.feeds, strict=True)]
+        return self.sight(views, np.inf)
 
-    def sight(self, views: list[View], reach: float, moving: Floats) -> Sighting:
+    def sight(self, views: list[View], reach: float) -> Sighting:
         """`reach` is the spread of the motion prior around the views' middle, in frame pixels."""
         models, weights, cells = self.models, self.weights, self.cells
         responses = [model.position.respond(view.spectrum) for model, view in zip(models, views, strict=True)]
         likeness = _fused([view.likeness for view in views], weights)
-        window = (int(cells[0] * 0.8) * 2 + 1, int(cells[1] * 0.8) * 2 + 1)
-        hints = cv2.blur(cv2.addWeighted(likeness, _LIKENESS_HINT, moving, _MOVEMENT_HINT, 0), window)
+        change = _fused([view.change for view in views], weights)
+        window = (int(cells[0] * CORE) * 2 + 1, int(cells[1] * CORE) * 2 + 1)
+        hints = cv2.blur(cv2.addWeighted(likeness, _LIKENESS_HINT, change, _CHANGE_HINT, 0), window)
         score = cv2.addWeighted(_fused(responses, weights), 1, hints, 1, -cv2.mean(hints)[0]).view(f32)
-        found = _candidates(score, cells, reach * GRID / views[0].extent)
+        pitch = views[0].extent / GRID
+        found = _candidates(score, cells, reach / pitch)
         positions, prior = found[:, :2], found[:, 3]
+        size, centres = (cells * pitch).tolist(), views[0].centre - models[0].offset + positions * pitch
+        boxes = [Box.around(*centre, *size) for centre in centres.tolist()]
+        objections = [self.objection(box) for box in boxes]
         usual = max(self._mean([model.usual_peak for model in models]), _LOWEST_USUAL_PEAK)
-        merits = (found[:, 2] / usual + 0.2) * prior
+        merits = (found[:, 2] / usual + 0.2 - objections) * prior
         chosen, support = int(merits.argmax()), 1.0
         *rivals, best = sorted(merits.tolist())
         if self.use_codes and (self.searching or best < _SURE or (rivals and rivals[-1] > _RIVAL * best)):
@@ -121,10 +147,11 @@ class Lookout:
             support = float(supports[chosen])
         column, row = (int(2 * side + GRID) for side in positions[chosen].tolist())
         peaks = [float(response[row, column]) for response in responses]
-        peak, objection = self._mean(peaks), 0.2 * min(support, 0)
+        peak, against = self._mean(peaks), objections[chosen] - _CODES_VETO * min(support, 0)
         at_best = max(self._mean([model.best_peak for model in models]), 2 * _LOWEST_USUAL_PEAK)
-        scores = (support, peak / usual + objection, peak / at_best + objection)
-        return Sighting(models, views, weights, responses, likeness, moving, positions, chosen, peaks, *scores)
+        maps, scores = (responses, likeness, change), (support, peak / usual - against, peak / at_best - against)
+        place = cells, boxes[chosen], float(prior[chosen])
+        return Sighting(models, views, weights, *maps, positions, chosen, peaks, *scores, *place)
 
     def _mean(self, values: list[float]) -> float:
         return sum(weight * value for weight, value in zip(self.weights, values, strict=True))

@@ -1,16 +1,18 @@
-"""The search for a missing target: a fixed number of views each frame, ever further out."""
+"""The search for a missing target: a fixed number of views each frame, at movers and ever further out."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from tracker_core.arrays import Vector
+from tracker_core.box import Box
 from tracker_core.collaborative.channels import GRID
 from tracker_core.collaborative.sighting import Sighting
 
 _MIN_MATCH, _MIN_EVIDENCE = 0.6, 0.25  # Far from where it vanished, only a clear likeness is the same target.
 _VIEWS_PER_FRAME = 2
 _SCALES = (1, 0.75, 1, 1.33)  # One for each pass over the frame: the target may be nearer or further by now.
+_NEAREST_MOVERS = 6
 _NEARBY = 24  # Tiles that are revisited in turn while a long sweep is far away.
 
 
@@ -22,26 +24,31 @@ class Sweep:
         offsets = np.column_stack([xs.ravel(), ys.ravel()]) * step
         self._tiles = centre + offsets[np.argsort(np.hypot(*offsets.T), kind="stable")]
         self._size, self._cells = size, cells
-        self._swept = self._visits = 0
-        self._lead: tuple[Vector, Vector] | None = None
+        self._swept = self._visits = self._movers_seen = 0
+        self._lead: Box | None = None
 
-    def step(self, look: Callable[[Vector, Vector], Sighting]) -> tuple[Sighting, Vector] | None:
-        """The target and its size, once it has been seen in the same place in two frames running."""
-        seen = []
-        if self._lead is not None:
-            sighting, size = look(*self._lead), self._lead[1]
-            if self._merit(sighting) > _MIN_MATCH and (np.abs(sighting.position) < self._cells / 2).all():
-                return sighting, size
-        for _ in range(_VIEWS_PER_FRAME - (self._lead is not None)):
-            centre, size = self._next_tile()
-            seen.append((look(centre, size), size))
-        best, size = max(seen, key=lambda entry: self._merit(entry[0]))
-        self._lead = (best.centre, size) if self._merit(best) > 0.8 * _MIN_MATCH else None
+    def step(
+        self, look: Callable[[Vector, Vector], Sighting], merit: Callable[[Sighting], float], movers: list[Box]
+    ) -> Sighting | None:
+        """The target, once it has been seen in the same place in two frames running."""
+
+        def worth(sighting: Sighting) -> float:
+            return merit(sighting) if sighting.evidence > _MIN_EVIDENCE else 0.0
+
+        places = []
+        if lead := self._lead:
+            sighting = look(np.array(lead.centre), np.array([lead.w, lead.h]))
+            if worth(sighting) > _MIN_MATCH and (np.abs(sighting.position) < self._cells / 2).all():
+                return sighting
+        elif movers:
+            rounds, turn = divmod(self._movers_seen, min(len(movers), _NEAREST_MOVERS))
+            self._movers_seen += 1
+            scale = np.sqrt(movers[turn].area / self._size.prod()).clip(0.6, 1.6) if rounds % 2 else 1
+            places.append((np.array(movers[turn].centre), self._size * scale))
+        places += [self._next_tile() for _ in range(_VIEWS_PER_FRAME - bool(lead or movers))]
+        best = max((look(*place) for place in places), key=worth)
+        self._lead = best.box if worth(best) > 0.8 * _MIN_MATCH else None
         return None
-
-    @staticmethod
-    def _merit(sighting: Sighting) -> float:
-        return sighting.match if sighting.evidence > _MIN_EVIDENCE else 0.0
 
     def _next_tile(self) -> tuple[Vector, Vector]:
         self._visits += 1

@@ -13,6 +13,7 @@ from tracker_core.scene import FRAME_INTERVAL_S
 _VELOCITY_RATE = 0.2
 _LARGEST_SURPRISE = 0.35  # In target sizes. A bigger jump is more likely a slip than a change of speed.
 _COASTING = 0.985  # Share of the velocity kept for each frame without a sighting.
+_COURSE_FRAMES, _SPREADING = 15, 0.06  # How far back the course goes; what each frame unseen adds to the reach.
 _SHAPE_LEAN = 0.024
 _LONGEST_STEP = 15  # Frames. A velocity says little about what happened over a longer gap.
 
@@ -24,9 +25,10 @@ class Trajectory:
         self.centre, self.size = np.array(box.centre), np.array([box.w, box.h])
         self._first_shape = math.log(box.w / box.h)
         self.velocity = np.zeros(2)
-        self._time_s = time_s
+        self._course = np.zeros(2)  # The velocity from plain sightings only, which an occluder has not dragged along.
+        self._time_s, self._step = time_s, 1.0
         self._unseen = 0.0  # Frames since the last correction.
-        self._corrections = 0
+        self._corrections = self._plain_sightings = 0
         self._wander = 0.1  # The usual error of a prediction, in target sizes.
 
     @property
@@ -40,7 +42,7 @@ class Trajectory:
     @property
     def reach(self) -> float:
         """The spread, in pixels, of where the target may be."""
-        return (1 + 2 * self._wander) * self.side * (1 + 0.1 * max(self._unseen - 1, 0))
+        return (1 + 2 * self._wander) * self.side * (1 + _SPREADING * max(self._unseen - 1, 0))
 
     def share_inside(self, frame_size: tuple[int, int]) -> float:
         (x, y, w, h), (width, height) = self.box, frame_size
@@ -50,21 +52,30 @@ class Trajectory:
         frames = min(max(time_s - self._time_s, 0) / FRAME_INTERVAL_S, _LONGEST_STEP)
         if self._unseen > 3:
             self.velocity *= _COASTING**frames
-        self._time_s, self._unseen = time_s, self._unseen + frames
+        self._time_s, self._step, self._unseen = time_s, frames, self._unseen + frames
         moved = carried(self.centre, motion) + frames * self.velocity
         self.centre = np.minimum(np.maximum(moved, 0), frame_size)
 
-    def correct(self, centre: Vector, gain: float) -> None:
+    def correct(self, centre: Vector, gain: float, steering: float) -> None:
+        """`steering` is the say that the error has in the velocity."""
         error = centre - self.centre
         distance = math.hypot(*error.tolist()) / self.side
         self._corrections += 1
         self._wander += 0.1 * (min(distance, 0.5) - self._wander)
         rate = max(_VELOCITY_RATE, 1 / self._corrections) * min(1, _LARGEST_SURPRISE / (distance + 1e-6))
-        self.velocity += rate * gain / max(self._unseen, 0.25) * error
+        self.velocity += steering * rate * gain / max(self._unseen, 0.25) * error
         self.centre, self._unseen = self.centre + gain * error, 0
 
-    def jump(self, centre: Vector, size: Vector) -> None:
-        self.centre, self.size, self.velocity = centre, size, np.zeros(2)
+    def keep_course(self) -> None:
+        self._plain_sightings += 1
+        rate = min(max(self._step / _COURSE_FRAMES, self._plain_sightings**-0.7), 1)
+        self._course += rate * (self.velocity - self._course)
+
+    def resume_course(self) -> None:
+        self.velocity = self._course.copy()
+
+    def jump(self, box: Box) -> None:
+        self.centre, self.size, self.velocity = np.array(box.centre), np.array([box.w, box.h]), np.zeros(2)
 
     def resize(self, log_change: Vector, frame_size: tuple[int, int]) -> None:
         # Shape drifts more easily than it truly changes, so it leans back towards the drawn one.

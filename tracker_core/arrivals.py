@@ -1,0 +1,101 @@
+"""Targets that start by themselves: which movers deserve one, and which targets have gone."""
+
+import math
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from tracker_core.box import Box
+from tracker_core.frames import MIN_BOX_SIDE
+from tracker_core.result import State, TrackResult
+from tracker_core.scene import Scene
+
+if TYPE_CHECKING:
+    from tracker_core.scenery.movers import Mover
+
+Key = TypeVar("Key", bound=Hashable)
+
+_SETTLED_S = 0.3  # The age of a background from which its movers are believed.
+_LEAST_AREA, _MOST_AREA = 1 / 2500, 0.4  # Of the frame.
+_LEAST_FIT = 0.4
+_LEAST_WAY, _STRAIGHT = 0.35, 0.7  # How far it has come: in its own sizes, and as a share of its whole path.
+_LEAST_FILL = 0.3
+_COVERED = 0.35  # The share of a mover, or of a target, that makes them the same thing.
+_ABANDONED_S = 0.6  # With no mover under it for this long, a target has gone.
+_MISFIT, _MISFIT_LOOKS = 0.5, 2
+
+
+@dataclass(frozen=True)
+class News(Generic[Key]):
+    arrived: list[Box] = field(default_factory=list)  # Start a target on each.
+    refitted: dict[Key, Box] = field(default_factory=dict)  # Start these again: more of them has come into view.
+    gone: list[Key] = field(default_factory=list)
+
+
+@dataclass
+class _Watch:
+    seen_s: float
+    misfits: int = 0
+
+
+class Arrivals(Generic[Key]):
+    """Call `review` on every scene, after the trackers."""
+
+    def __init__(self) -> None:
+        self._watches: dict[Key, _Watch] = {}
+
+    def review(self, scene: Scene, started: Mapping[Key, TrackResult], drawn: Iterable[TrackResult] = ()) -> News[Key]:
+        """`started` has the results of the targets that began as arrivals, and `drawn` those of any others."""
+        self._watches = {key: self._watches.get(key) or _Watch(scene.time_s) for key in started}
+        news: News[Key] = News(gone=[key for key, result in started.items() if self._has_gone(scene, key, result)])
+        if not all(each.is_fixed and each.age_s > _SETTLED_S for each in scene.foregrounds.values()):
+            return news
+        kept = {key: result for key, result in started.items() if key not in news.gone}
+        others = [result.box for result in drawn if result.state is not State.LOST]
+        for mover in scene.movers:
+            if mover.alone_s != scene.time_s or not _is_solid(mover, scene.size):
+                continue
+            if any(_same(mover.box, box) for box in others):
+                continue
+            on_it = [key for key, result in kept.items() if _same(mover.box, result.box)]
+            if not on_it and _has_come_far(mover):
+                news.arrived.append(mover.box)
+            elif len(on_it) == 1 and self._misfits(on_it[0], kept[on_it[0]], mover):
+                news.refitted[on_it[0]] = mover.box
+        return news
+
+    def _has_gone(self, scene: Scene, key: Key, result: TrackResult) -> bool:
+        watch = self._watches[key]
+        is_fixed = all(each.is_fixed and each.age_s > _SETTLED_S for each in scene.foregrounds.values())
+        if not is_fixed or any(_same(mover.box, result.box) for mover in scene.movers):
+            watch.seen_s = scene.time_s
+        return result.state is State.LOST or scene.time_s - watch.seen_s > _ABANDONED_S
+
+    def _misfits(self, key: Key, result: TrackResult, mover: "Mover") -> bool:
+        watch = self._watches[key]
+        watch.misfits = watch.misfits + 1 if mover.box.overlap(result.box) < _MISFIT else 0
+        if watch.misfits < _MISFIT_LOOKS:
+            return False
+        watch.misfits = 0
+        return True
+
+
+def _same(one: Box, other: Box) -> bool:
+    return one.common_area(other) > _COVERED * min(one.area, other.area)
+
+
+def _is_solid(mover: "Mover", frame_size: tuple[int, int]) -> bool:
+    box = mover.box
+    return (
+        mover.is_established
+        and mover.fit > _LEAST_FIT
+        and min(box.w, box.h) > MIN_BOX_SIDE
+        and _LEAST_AREA < box.area / math.prod(frame_size) < _MOST_AREA
+        and mover.area > _LEAST_FILL * box.area
+    )
+
+
+def _has_come_far(mover: "Mover") -> bool:
+    """Leaves in the wind go to and fro, and a change of light goes nowhere."""
+    way = math.dist(mover.box.centre, mover.first.centre)
+    return way > _LEAST_WAY * math.sqrt(mover.box.area) and way > _STRAIGHT * mover.path

@@ -1,0 +1,61 @@
+"""What is kept from pair to pair: both backgrounds, the movers, and where the trackers say that their targets are."""
+
+import math
+from collections.abc import Callable, Hashable, Mapping
+from typing import NamedTuple
+
+from tracker_core.box import Box
+from tracker_core.camera_motion import Motion
+from tracker_core.frames import Image
+from tracker_core.result import CameraStatus
+from tracker_core.scenery.background import Background
+from tracker_core.scenery.blobs import find_blobs, joint_change
+from tracker_core.scenery.foreground import Foreground
+from tracker_core.scenery.movers import Movers
+
+_LINK_S = 0.075  # Movers are linked at most this often.
+
+
+class Claim(NamedTuple):
+    box: Box
+    confidence: float  # 0 while the target is out of sight.
+
+
+class Scenery:
+    def __init__(self) -> None:
+        self.backgrounds = (Background(), Background())
+        self.movers = Movers()
+        self.foregrounds: dict[int, Foreground] = {}  # By camera. A slow camera's last one stands.
+        self.claims: dict[Hashable, Claim] = {}  # Made on the last pair, so the trackers' order does not matter.
+        self._new_claims: dict[Hashable, Claim] = {}
+        self._linked_s = -math.inf
+
+    def claim(self, owner: Hashable, claim: Claim) -> None:
+        self._new_claims[owner] = claim
+
+    def observe(
+        self,
+        pictures: Mapping[int, Image],
+        cameras: tuple[CameraStatus, CameraStatus],
+        frame_size: tuple[int, int],
+        time_s: float,
+        motion: Callable[[], Motion],
+    ) -> None:
+        """`pictures` has the fresh frames, shrunk."""
+        self.claims, self._new_claims = self._new_claims, {}
+        boxes = [claim.box for claim in self.claims.values()]
+        held = {camera: old for camera, old in self.foregrounds.items() if cameras[camera] is CameraStatus.SLOW}
+        self.foregrounds = {
+            camera: background.observe(pictures[camera], frame_size, time_s, motion, boxes)
+            if camera in pictures
+            else held[camera]
+            for camera, background in enumerate(self.backgrounds)
+            if camera in pictures or (camera in held and held[camera].frame_size == frame_size)
+        }
+
+    def link_movers(self, cameras: list[int], frame_size: tuple[int, int], time_s: float) -> None:
+        """From these cameras' foregrounds."""
+        if abs(time_s - self._linked_s) > _LINK_S:
+            self._linked_s = time_s
+            seen = {camera: self.foregrounds[camera] for camera in cameras}
+            self.movers.link(find_blobs(joint_change(seen), frame_size) if seen else [], time_s)
