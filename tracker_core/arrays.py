@@ -36,3 +36,9 @@ def solve_in_place(system: Vector) -> None:
         for row in range(count):
             for column in range(count, pivot - 1 if row != pivot else count, -1):
                 system[row, column] -= system[row, pivot] * system[pivot, column]
+
+
+@kernel
+def vertex(before: float, peak: float, after: float) -> float:
+    """Where the parabola through three samples is highest, from the middle one."""
+    return min(max(0.5 * (after - before) / max(2 * peak - before - after, 1e-9), -0.5), 0.5)

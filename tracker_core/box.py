@@ -28,9 +28,11 @@ class Box:
         return self.w * self.h
 
     def common_area(self, other: Self) -> float:
+        if self.x >= other.x + other.w or other.x >= self.x + self.w:
+            return 0.0
         across = min(self.x + self.w, other.x + other.w) - max(self.x, other.x)
         down = min(self.y + self.h, other.y + other.h) - max(self.y, other.y)
-        return across * down if across > 0 and down > 0 else 0.0
+        return across * down if down > 0 else 0.0
 
     def overlap(self, other: Self) -> float:
         """Intersection over union."""

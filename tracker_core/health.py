@@ -1,7 +1,5 @@
 """Whether a camera is delivering a live picture of something."""
 
-import math
-
 import cv2
 import numpy as np
 
@@ -12,7 +10,6 @@ from tracker_core.sampling import as_planes, fill_gaps
 
 SLOW_CAMERA_S = 0.16  # The longest gap or repeat that is not a fault; a 9 Hz camera's is 0.115 s.
 THUMBNAIL_SIZE = (128, 96)
-_SMALL_PIXELS = 240 * 180  # Frames are shrunk by a whole factor to about this many.
 _INVERTED_CORRELATION = -0.6
 _COMPARED_ROWS = 360
 _WATCH_REPEATS_S = 2.0
@@ -51,8 +48,7 @@ class CameraMonitor:
 
     def __init__(self, *, may_invert: bool) -> None:
         """With `may_invert`, a switch between white hot and black hot is noticed and undone."""
-        self.small: Image | None = None  # Of the newest frame, like the thumbnail.
-        self.thumbnail: Floats | None = None
+        self.thumbnail: Floats | None = None  # Of the newest frame.
         self._may_invert, self._inverted = may_invert, False
         self._rows: bytes | None = None
         self._fresh_at = self._alike_at = -np.inf
@@ -60,11 +56,10 @@ class CameraMonitor:
 
     def check(self, image: Image | None, time_s: float) -> CameraStatus:
         if image is not None:
-            previous, self.small = self.thumbnail, self.upright(_small(image))
-            self.thumbnail = _shrunk(self.small, *THUMBNAIL_SIZE)
+            previous, self.thumbnail = self.thumbnail, _shrunk(self.upright(image), *THUMBNAIL_SIZE)
             if self._may_invert and previous is not None and _is_negative(previous, self.thumbnail):
-                self._inverted, self.small = not self._inverted, _negative(self.small)
-                self.thumbnail = _shrunk(self.small, *THUMBNAIL_SIZE)
+                self._inverted = not self._inverted
+                self.thumbnail = _shrunk(self.upright(image), *THUMBNAIL_SIZE)
             alike = previous is not None and cv2.norm(previous, self.thumbnail, cv2.NORM_INF) == 0
             if not self._repeats(image, alike, time_s):
                 self._fresh_at, self._blank = time_s, _is_blank(image, self.thumbnail, previous)
@@ -78,7 +73,9 @@ class CameraMonitor:
 
     def upright(self, image: Image) -> Image:
         """The frame in the polarity that the camera began with."""
-        return _negative(image) if self._inverted else image
+        if not self._inverted:
+            return image
+        return -image if image.dtype == np.float32 else ~image
 
     def _repeats(self, image: Image, alike: bool, time_s: float) -> bool:
         """A thumbnail can miss a small target in a noiseless scene, so a seeming repeat is read closely."""
@@ -87,18 +84,6 @@ class CameraMonitor:
         earlier, watching = self._rows, time_s - self._alike_at < _WATCH_REPEATS_S
         self._rows = image[:: max(1, len(image) // _COMPARED_ROWS)].tobytes() if watching else None
         return alike and earlier in (None, self._rows)
-
-
-def _small(image: Image) -> Image:
-    height, width, planes = image.shape
-    factor = max(round(math.sqrt(width * height / _SMALL_PIXELS)), 1)
-    size = max(width // factor, 4), max(height // factor, 4)
-    return cv2.resize(image, size).reshape(*size[::-1], planes)
-
-
-def _negative(image: Image) -> Image:
-    negative: Image = -image if image.dtype == np.float32 else ~image
-    return negative
 
 
 def _is_negative(before: Floats, after: Floats) -> bool:

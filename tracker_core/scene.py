@@ -34,6 +34,7 @@ class Scene:
     foregrounds: Mapping[int, "Foreground"]  # By camera: what differs from the background.
     movers: tuple["Mover", ...]
     disagreement: Disagreement | None
+    is_resting: bool  # The foregrounds and movers are those of the pair before.
     scenery: "Scenery"  # The reader's own, where trackers leave their claims. It moves on with the next pair.
 
     def box_at(self, x: float, y: float) -> Box:
@@ -89,17 +90,19 @@ class SceneReader:
     def _survey(self, images: tuple[Image | None, Image | None], cameras: tuple[CameraStatus, CameraStatus]) -> Scene:
         from tracker_core.camera_motion import STILL
 
-        fresh = {camera: each for camera, each in enumerate(self._monitors) if cameras[camera] is CameraStatus.OK}
-        thumbnails = {camera: each.thumbnail for camera, each in fresh.items() if each.thumbnail is not None}
-        pictures = {camera: each.small for camera, each in fresh.items() if each.small is not None}
+        fresh = {c: image for c, image in enumerate(images) if image is not None and cameras[c] is CameraStatus.OK}
+        thumbnails = {c: each.thumbnail for c, each in enumerate(self._monitors) if c in fresh and each.thumbnail is not None}
         scenery, size, time_s = self._scenery, self._size, self._time_s
         motion = self._motion.advance(thumbnails, size)
-        scenery.observe(pictures, cameras, size, time_s, motion)
-        self._agreement.look(thumbnails, size, time_s)
-        foregrounds, disagreement = scenery.foregrounds, self._agreement.disagreement
-        used = [0] if disagreement and 0 in foregrounds else list(foregrounds)
-        if not used or used[-1] in fresh:  # The thermal camera sets the pace, where there is one.
-            scenery.link_movers(used, size, time_s)
-        is_still = bool(fresh) and all(foregrounds[camera].is_still for camera in fresh)
-        found = foregrounds, scenery.movers.movers, disagreement, scenery
-        return Scene(images, cameras, time_s, size, (lambda: STILL) if is_still else motion, *found)
+        scenery.turn_page()
+        is_resting = scenery.can_rest(cameras, time_s)
+        if not is_resting:
+            scenery.survey(fresh, cameras, time_s, motion)
+            self._agreement.look(thumbnails, size, time_s)
+            used = [0] if self._agreement.disagreement and 0 in scenery.foregrounds else list(scenery.foregrounds)
+            if not used or used[-1] in fresh:  # The thermal camera sets the pace, where there is one.
+                scenery.link_movers(used, size, time_s)
+            if fresh and all(scenery.foregrounds[camera].is_still for camera in fresh):
+                motion = STILL.copy
+        found = scenery.foregrounds, scenery.movers.movers, self._agreement.disagreement, is_resting, scenery
+        return Scene(images, cameras, time_s, size, motion, *found)

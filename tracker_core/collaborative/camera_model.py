@@ -8,6 +8,7 @@ from tracker_core.box import Box
 from tracker_core.collaborative.channels import FINE, GRID
 from tracker_core.collaborative.colours import ColourModel
 from tracker_core.collaborative.memory import Memory, signatures
+from tracker_core.collaborative.portrait import Portrait
 from tracker_core.collaborative.position_filter import PositionFilter
 from tracker_core.collaborative.size_filter import SCALE_RUNG, SHAPE_RUNG, SizeFilter
 from tracker_core.collaborative.view import CORE, Feed, View, mean_within
@@ -32,7 +33,7 @@ class CameraModel:
 
     def __init__(self, feed: Feed, centre: Vector, size: Vector, cells: Vector, offset: Vector, colour: bool) -> None:
         self._cells, self._colour, self.offset = cells, colour, offset
-        self._colours = ColourModel()
+        self._colours, self._view_sizes = ColourModel(), GRID / cells
         self._bins: tuple[float, float] | None = None
         self.standout = 0.0  # The share of the box that is foreground, smoothed.
         view = self.look(feed, centre, size)
@@ -40,6 +41,7 @@ class CameraModel:
         self.standout = mean_within(view.change, _MIDDLE, CORE * cells)
         self._colours.learn(view.colours, view.change, _MIDDLE, cells, 1.0)
         view, mirrored = self.look(feed, centre, size), self.look(feed, centre, size * (-1, 1))
+        self.portrait = Portrait(feed.image, Box.around(*centre, *size), offset, self._sees_colour(feed))
         self.position = PositionFilter(cells)
         self.position.learn(view.spectrum, _MIDDLE, 1.0, _FIRST_STEPS)
         self.position.learn(mirrored.spectrum, _MIDDLE, _MIRRORED_SHARE, _FIRST_STEPS)
@@ -56,9 +58,11 @@ class CameraModel:
         self._frames, self.is_fit = 0, True
 
     def look(self, feed: Feed, centre: Vector, size: Vector) -> View:
-        colour = self._colour and feed.image.shape[2] == 3 and feed.image.dtype == np.uint8
-        extent = size / self._cells * GRID
+        extent, colour = size * self._view_sizes, self._sees_colour(feed)
         return View(feed, centre + self.offset, extent, colour, self._colours.odds, self._bins, self.standout)
+
+    def _sees_colour(self, feed: Feed) -> bool:
+        return self._colour and feed.image.shape[2] == 3 and feed.image.dtype == np.uint8
 
     def reliability(self, view: View) -> float:
         """How well this camera has lately picked the target out, times how much it can see right now."""

@@ -12,11 +12,12 @@ _STEADY_FIT = 0.45  # Of a mover that is one thing, and not a flicker.
 _MINGLED = 0.3  # The overlap from which a stranger and the target may have swapped numbers.
 _TOUCHING = 0.15  # The share of the target's box that another must cover.
 _CONTACT, _USUAL_CONTACT_SAY, _CONTACT_RATE = 0.3, 0.7, 0.01  # Foreground beside the box, in box areas.
+_FIRST_LOOKS = 1.2  # The usual contact is quick to settle: its rate is the count of looks to minus this power.
 _CROSSING_LASTS_S = 0.4  # One who covers the target exactly does not show beside it.
 _TRUSTED_AGE_S = 0.4
 _SAME_PLACE, _TAKEN = 0.5, 0.25  # Overlaps.
 _STRANGER_SAY = 0.8
-_FORGET = 1.2
+_LOOKALIKE_MATCH, _LOOKALIKE_LOOKS, _APART = 0.3, 3, 0.15
 
 
 class Company:
@@ -24,6 +25,8 @@ class Company:
         self.name = name  # Of this target's claims.
         self.is_crossing = False
         self.others: list[Box] = []
+        self._lookalikes: list[tuple[Box, int]] = []
+        self._avoided: list[Box] = []
         self._rivals: list[Claim] = []
         self._strangers: set[int] = set()
         self._twins: dict[Hashable, bool] = {}  # By claim: whether it was put on this very target, to compare.
@@ -40,11 +43,21 @@ class Company:
         strangers = [mover.box_at(scene.time_s) for mover in scene.movers if mover.number in self._strangers]
         boxes = strangers + [claim.box for claim in self._rivals]
         self.others = [box for box in boxes if _SMALLEST * area < box.area < _LARGEST * area]
+        self._avoided = self.others + [box for box, looks in self._lookalikes if looks >= _LOOKALIKE_LOOKS]
+
+    def note_lookalikes(self, candidates: list[tuple[Box, float]], target: Box, *, is_plain: bool) -> None:
+        """Other places where the filters keep responding. They serve where the camera moves, and movers do not."""
+        known, self._lookalikes = self._lookalikes, []
+        for box, match in candidates:
+            if match > _LOOKALIKE_MATCH and box.overlap(target) < _APART:
+                looks = max((looks for old, looks in known if old.overlap(box) > _MINGLED), default=0)
+                if looks or is_plain:
+                    self._lookalikes.append((box, looks + is_plain))
 
     def feel(self, scene: Scene, expected: Box, contact: float) -> None:
         """`contact` is the foreground beside the box. A shadow, or the rest of a larger thing, is always there."""
         self._looks += 1
-        self._usual_contact += max(_CONTACT_RATE, self._looks**-_FORGET) * (contact - self._usual_contact)
+        self._usual_contact += max(_CONTACT_RATE, self._looks**-_FIRST_LOOKS) * (contact - self._usual_contact)
         is_touched = contact > _CONTACT + _USUAL_CONTACT_SAY * self._usual_contact or any(
             box.common_area(expected) > _TOUCHING * expected.area for box in self.others
         )
@@ -52,13 +65,13 @@ class Company:
             self._touched_s = scene.time_s
         self.is_crossing = scene.time_s - self._touched_s < _CROSSING_LASTS_S
 
-    def objection(self, box: Box, expected: Box) -> float:
+    def objection(self, expected: Box, box: Box) -> float:
         """Against a candidate that lies on someone else rather than on the target's course."""
-        taken = max((other.overlap(box) for other in self.others), default=0.0)
+        taken = max((other.overlap(box) for other in self._avoided), default=0.0)
         return taken and _STRANGER_SAY * taken * (1 - expected.overlap(box))
 
     def is_taken(self, box: Box) -> bool:
-        return any(other.overlap(box) > _TAKEN for other in self.others)
+        return any(other.overlap(box) > _TAKEN for other in self._avoided)
 
     def must_yield(self, box: Box, confidence: float) -> bool:
         """Of two targets on one person, the less confident one lets go."""

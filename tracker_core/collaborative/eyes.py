@@ -20,7 +20,7 @@ from tracker_core.settings import CollaborativeSettings
 
 _DISAGREEING = 0.05  # What is left of a misaligned thermal camera's reliability.
 _LESSON_S = 0.11  # Consecutive frames say much the same, so only some are learned, the more strongly.
-_LONGEST_LESSON = 3.5  # In frames.
+_LONGEST_LESSON = 4  # In frames.
 
 
 def _target_cells(size: Vector) -> Vector:
@@ -104,11 +104,11 @@ class Eyes:
         return views
 
     def lookout(
-        self, feeds: dict[int, Feed], views: dict[int, View], searching: bool, objection: Callable[[Box], float]
+        self, feeds: dict[int, Feed], views: dict[int, View], is_wary: bool, objection: Callable[[Box], float]
     ) -> Lookout:
         total = sum(self.weights[camera] for camera in views)
         cameras = [self.models[c] for c in views], [feeds[c] for c in views], [self.weights[c] / total for c in views]
-        return Lookout(*cameras, self.cells, self._settings.sparse_codes, searching, objection)
+        return Lookout(*cameras, self.cells, self._settings.sparse_codes, is_wary, objection)
 
     def judge(self, sighting: Sighting, *, is_obscured: bool) -> None:
         for model, view, response, peak in zip(
@@ -117,7 +117,7 @@ class Eyes:
             model.judge(view, sighting.position, response, peak, is_obscured=is_obscured)
 
     def learn(
-        self, time_s: float, sighting: Sighting, position: Vector, trust: float, *, remember: bool, others: list[Box]
+        self, time_s: float, sighting: Sighting, position: Vector, trust: float, others: list[Box]
     ) -> None:
         for camera, model in self.models.items():
             waited_s = abs(time_s - self._taught_s[camera])
@@ -127,7 +127,7 @@ class Eyes:
             view = sighting.views[sighting.models.index(model)]
             frames = min(waited_s / FRAME_INTERVAL_S, _LONGEST_LESSON)
             model.learn(view, position, self._settings.learning_rate * frames, trust)
-            if remember:
+            if sighting.is_plain:
                 model.remember(view, sighting.positions, sighting.chosen, others)
 
 

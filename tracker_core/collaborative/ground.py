@@ -8,7 +8,7 @@ from tracker_core.scene import Scene
 STANDS_OUT = 0.25  # The share of a box that is foreground, from which its absence means something.
 _EMPTY = 0.3  # Of the usual share.
 _KNOWN = 0.6
-_STIRRED = 0.33
+_STIRRED = 0.25
 _RATE = 0.03
 _YOUNG_S = 1.0  # A background this new cannot yet tell what was boxed from what lies behind it.
 _BORN_WITHIN_S, _LEAVES_WITHIN_S = 1.5, 4.0

@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from tracker_core.arrays import Floats, Vector, f32, kernel
+from tracker_core.arrays import Floats, Vector, f32, kernel, vertex
 from tracker_core.box import Box
 from tracker_core.collaborative.camera_model import CameraModel
 from tracker_core.collaborative.channels import FINE, GRID
@@ -20,6 +20,7 @@ _LIKENESS_HINT, _CHANGE_HINT = 0.22, 0.3  # Beside a filter response of up to 1.
 _SURE, _RIVAL = 0.95, 0.55  # Codes are asked unless the best merit is this high, and no other has this share of it.
 _CODES_SAY, _CODES_VETO = 0.45, 0.5  # In the choice of a candidate, and against its match.
 _LOWEST_USUAL_PEAK = 0.1
+_PLAIN, _DISTINCT_MATCH, _DISTINCT_EVIDENCE = 0.6, 0.75, 0.35
 _OWN, _BESIDE = 1.15, np.array([2.15, 1.4])  # In box sizes: the target with its limbs, and the room around it.
 _BESIDE_AREA = float(_BESIDE.prod())
 
@@ -42,12 +43,23 @@ class Sighting:
     confidence: float  # The same against the target at its best, so it stays low while the target is obscured.
     cells: Vector
     box: Box
+    candidates: list[tuple[Box, float]]  # Each with its match.
     prior: float  # 1 on the expected spot, and less the further from it.
 
     @property
     def position(self) -> Vector:
         position: Vector = self.positions[self.chosen]
         return position
+
+    @property
+    def is_plain(self) -> bool:
+        """In plain sight."""
+        return self.match > _PLAIN
+
+    @property
+    def is_distinct(self) -> bool:
+        """Clearly the target, and not someone who passes in front."""
+        return self.match > _DISTINCT_MATCH or self.evidence > _DISTINCT_EVIDENCE
 
     @cached_property
     def share(self) -> float:
@@ -70,12 +82,6 @@ class Sighting:
 
 
 @kernel
-def _vertex(before: float, peak: float, after: float) -> float:
-    """Where the parabola through three samples is highest, from the middle one."""
-    return min(max(0.5 * (after - before) / max(2 * peak - before - after, 1e-9), -0.5), 0.5)
-
-
-@kernel
 def _candidates(score: Floats, cells: Vector, reach: Vector) -> Vector:
     """Rows of (x, y, score, motion prior) for the best local maxima that leave the target inside the view."""
     found, count = np.zeros((FINE * FINE // 4, 4)), 0
@@ -88,7 +94,7 @@ def _candidates(score: Floats, cells: Vector, reach: Vector) -> Vector:
             if value <= floor or value <= max(here[at - 1], above[at - 1], above[at], above[at + 1]):
                 continue
             if value >= max(here[at + 1], below[at - 1], below[at], below[at + 1]):
-                x, y = at + _vertex(here[at - 1], value, here[at + 1]), row + _vertex(above[at], value, below[at])
+                x, y = at + vertex(here[at - 1], value, here[at + 1]), row + vertex(above[at], value, below[at])
                 x, y = (x + 0.5 - GRID) / 2, (y + 0.5 - GRID) / 2
                 found[count, 0], found[count, 1], found[count, 2] = x, y, value
                 away = -0.5 * ((x / reach[0]) ** 2 + (y / reach[1]) ** 2)
@@ -114,12 +120,12 @@ class Lookout:
     weights: list[float]
     cells: Vector
     use_codes: bool
-    searching: bool  # The target is missing, so whatever is found has to prove itself.
+    is_wary: bool  # The target is missing or in a crossing, so whatever is found has to prove itself.
     objection: Callable[[Box], float]  # Taken off the match of a candidate there.
 
-    def search(self, centre: Vector, size: Vector) -> Sighting:
+    def search(self, centre: Vector, size: Vector, reach: float = np.inf) -> Sighting:
         views = [model.look(feed, centre, size) for model, feed in zip(self.models, self.feeds, strict=True)]
-        return self.sight(views, np.inf)
+        return self.sight(views, reach)
 
     def sight(self, views: list[View], reach: float) -> Sighting:
         """`reach` is the spread of the motion prior around the views' middle, in frame pixels."""
@@ -140,7 +146,7 @@ class Lookout:
         merits = (found[:, 2] / usual + 0.2 - objections) * prior
         chosen, support = int(merits.argmax()), 1.0
         *rivals, best = sorted(merits.tolist())
-        if self.use_codes and (self.searching or best < _SURE or (rivals and rivals[-1] > _RIVAL * best)):
+        if self.use_codes and (self.is_wary or best < _SURE or (rivals and rivals[-1] > _RIVAL * best)):
             rows = [signatures(view, positions, cells) for view in views]
             supports = weights @ evidence([model.memory for model in models], rows, weights)
             chosen = int((merits + _CODES_SAY * supports * prior).argmax())
@@ -150,7 +156,7 @@ class Lookout:
         peak, against = self._mean(peaks), objections[chosen] - _CODES_VETO * min(support, 0)
         at_best = max(self._mean([model.best_peak for model in models]), 2 * _LOWEST_USUAL_PEAK)
         maps, scores = (responses, likeness, change), (support, peak / usual - against, peak / at_best - against)
-        place = cells, boxes[chosen], float(prior[chosen])
+        place = cells, boxes[chosen], list(zip(boxes, (found[:, 2] / usual).tolist(), strict=True)), float(prior[chosen])
         return Sighting(models, views, weights, *maps, positions, chosen, peaks, *scores, *place)
 
     def _mean(self, values: list[float]) -> float:

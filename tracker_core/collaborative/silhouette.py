@@ -6,7 +6,7 @@ import numpy as np
 from tracker_core.arrays import Floats, Vector, kernel
 from tracker_core.box import Box
 from tracker_core.collaborative.channels import FINE, GRID
-from tracker_core.frames import MIN_BOX_SIDE
+from tracker_core.frames import MIN_BOX_SIDE, Image
 
 _LIKENESS_SAY, _THRESHOLD = 0.4, 0.6
 _MOSTLY_INSIDE = 0.4
@@ -16,7 +16,7 @@ _OUTWARD = np.array([-1, -1, 1, 1])
 
 
 @kernel
-def _own_patch(labels: Floats, stats: Floats, box: Vector) -> tuple[Vector, float, float]:
+def _own_patch(labels: Image, stats: Image, box: Vector) -> tuple[Vector, float, float]:
     """The bounds of the patches that lie mostly in the box, their area, and how far they are one patch alone in it."""
     inside = np.zeros(len(stats))
     for row in range(max(int(box[1] + 0.5), 0), min(int(box[3] + 0.5), FINE)):

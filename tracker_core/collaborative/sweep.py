@@ -12,7 +12,6 @@ from tracker_core.collaborative.sighting import Sighting
 _MIN_MATCH, _MIN_EVIDENCE = 0.6, 0.25  # Far from where it vanished, only a clear likeness is the same target.
 _VIEWS_PER_FRAME = 2
 _SCALES = (1, 0.75, 1, 1.33)  # One for each pass over the frame: the target may be nearer or further by now.
-_NEAREST_MOVERS = 6
 _NEARBY = 24  # Tiles that are revisited in turn while a long sweep is far away.
 
 
@@ -28,7 +27,7 @@ class Sweep:
         self._lead: Box | None = None
 
     def step(
-        self, look: Callable[[Vector, Vector], Sighting], merit: Callable[[Sighting], float], movers: list[Box]
+        self, look: Callable[[Vector, Vector], Sighting], merit: Callable[[Sighting], float], leads: Callable[[], list[Box]]
     ) -> Sighting | None:
         """The target, once it has been seen in the same place in two frames running."""
 
@@ -40,12 +39,11 @@ class Sweep:
             sighting = look(np.array(lead.centre), np.array([lead.w, lead.h]))
             if worth(sighting) > _MIN_MATCH and (np.abs(sighting.position) < self._cells / 2).all():
                 return sighting
-        elif movers:
-            rounds, turn = divmod(self._movers_seen, min(len(movers), _NEAREST_MOVERS))
-            self._movers_seen += 1
-            scale = np.sqrt(movers[turn].area / self._size.prod()).clip(0.6, 1.6) if rounds % 2 else 1
-            places.append((np.array(movers[turn].centre), self._size * scale))
-        places += [self._next_tile() for _ in range(_VIEWS_PER_FRAME - bool(lead or movers))]
+        elif likely := leads():
+            turn, self._movers_seen = self._movers_seen, self._movers_seen + 1
+            box = likely[0 if turn % 2 else turn // 2 % len(likely)]
+            places.append((np.array(box.centre), np.array([box.w, box.h])))
+        places += [self._next_tile() for _ in range(_VIEWS_PER_FRAME - bool(lead or places))]
         best = max((look(*place) for place in places), key=worth)
         self._lead = best.box if worth(best) > 0.8 * _MIN_MATCH else None
         return None

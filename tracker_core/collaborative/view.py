@@ -16,7 +16,7 @@ from tracker_core.scenery.foreground import UNIT, Foreground
 CORE = 0.8  # The part of a box, along each side, that is surely the target's.
 _NEIGHBOURHOOD = (13, 13)  # Fine cells over which gradients are normalised.
 _NOISE_FLOOR = 0.42  # Gradient energy, in spreads, under which normalising stops amplifying.
-_SCENERY_LEFT = 0.1  # Where the target is all foreground, about this much is left of the background's features.
+_SCENERY_LEFT = 0.15  # Where the target is all foreground, about this much is left of the background's features.
 _CHANGE_SAY = 0.6  # Of the foreground, in the likeness channel.
 _CUBES = (np.arange(256) / UNIT) ** 3
 _SOFT_STEP = (_CUBES / (1 + _CUBES)).astype(f32)

@@ -14,7 +14,7 @@ MAX_PARALLAX_PX = 14  # At 640 px across. A target nearer or further than the ca
 _SIZE = (128, 96)
 _REACH = (32, 24)  # The largest offset sought, in those pixels.
 _WINDOW = cv2.createHanningWindow(_SIZE, cv2.CV_32F) ** 0.5
-_FIRST_INTERVAL_S, _LONGEST_INTERVAL_S = 0.15, 1.0
+_FIRST_INTERVAL_S, _LONGEST_INTERVAL_S = 0.15, 1.5
 _KEEP = 0.6  # Of the evidence so far, at each look.
 _CLEAR_SIGMAS, _CLEAR_LEAD = 5.5, 1.6  # A peak's height over the spread of all shifts, and over the best aligned one.
 

@@ -3,6 +3,7 @@
 The layers stay where they were begun, and each picture is warped onto them. They move only after a long drift.
 """
 
+import math
 from collections.abc import Callable, Sequence
 
 import cv2
@@ -17,6 +18,7 @@ from tracker_core.scenery.foreground import FIXED_TRAVEL, Foreground
 from tracker_core.scenery.layers import GROUND, NOISE, RIVAL_SUPPORT, SUPPORT, compare_and_learn
 from tracker_core.scenery.registration import Fit, landmarks, register
 
+_PIXELS = 240 * 180  # Frames are shrunk by a whole factor to about this many.
 _DEEP_CONTRAST = 25  # A 16-bit or float picture is scaled to about this standard deviation, in 8 bits.
 _FLOOR, _FLOOR_RESIDUALS = 4.0, 1.5  # The least change that counts: grey levels, plus typical residuals.
 _SLACK_PX, _MOVING_SLACK_PX = 0.3, 0.8  # The misalignment allowed at edges.
@@ -26,9 +28,16 @@ _LANDMARKS_S, _TRAVEL_S, _LONGEST_STEP_S = 0.5, 1.0, 0.5
 _WORSE = 1.2  # A residual this many times the last may mean that the camera has jumped.
 _LARGEST_MISFIT = 0.35  # Past it this is another scene, if it lasts.
 _BLOCKED_S = 0.5
-_STILL_PX, _UNMOVED_PX, _LARGEST_DRIFT_PX = 0.2, 0.35, 10
+_STILL_PX, _UNMOVED_PX, _LARGEST_DRIFT_PX = 0.3, 0.35, 10
 _UNCHANGED_LEVELS = 2.0
 _CLAIM_MARGIN = 0.1  # In box sizes.
+
+
+def _shrunk(image: Image) -> Image:
+    height, width, planes = image.shape
+    factor = max(round(math.sqrt(width * height / _PIXELS)), 1)
+    size = max(width // factor, 4), max(height // factor, 4)
+    return cv2.resize(image, size).reshape(*size[::-1], planes)
 
 
 class Background:
@@ -50,13 +59,13 @@ class Background:
 
     def observe(
         self,
-        small: Image,
-        frame_size: tuple[int, int],
+        image: Image,
         time_s: float,
         motion: Callable[[], Motion],
         claims: Sequence[Box],
     ) -> Foreground:
-        """`small` is the shrunken frame. Nothing is learned under `claims`, so a target that stops stays foreground."""
+        """Nothing is learned under `claims`, so a target that stops stays foreground."""
+        small, frame_size = _shrunk(image), (image.shape[1], len(image))
         form, (picture, blind) = (small.shape, small.dtype, frame_size), self._as_bytes(small)
         fit = self._fit(picture, time_s, motion) if form == self._form and time_s >= self._time_s else None
         if fit is not None and fit.misfit < _LARGEST_MISFIT:

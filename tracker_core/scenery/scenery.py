@@ -14,6 +14,7 @@ from tracker_core.scenery.foreground import Foreground
 from tracker_core.scenery.movers import Movers
 
 _LINK_S = 0.075  # Movers are linked at most this often.
+_REST_S, _RESTS_FROM_S = 0.05, 0.3
 
 
 class Claim(NamedTuple):
@@ -28,30 +29,34 @@ class Scenery:
         self.foregrounds: dict[int, Foreground] = {}  # By camera. A slow camera's last one stands.
         self.claims: dict[Hashable, Claim] = {}  # Made on the last pair, so the trackers' order does not matter.
         self._new_claims: dict[Hashable, Claim] = {}
-        self._linked_s = -math.inf
+        self._linked_s = self._surveyed_s = -math.inf
 
     def claim(self, owner: Hashable, claim: Claim) -> None:
         self._new_claims[owner] = claim
 
-    def observe(
-        self,
-        pictures: Mapping[int, Image],
-        cameras: tuple[CameraStatus, CameraStatus],
-        frame_size: tuple[int, int],
-        time_s: float,
-        motion: Callable[[], Motion],
-    ) -> None:
-        """`pictures` has the fresh frames, shrunk."""
+    def can_rest(self, cameras: tuple[CameraStatus, CameraStatus], time_s: float) -> bool:
+        """Still cameras at a high frame rate need not be surveyed on every pair."""
+        working = [camera for camera, status in enumerate(cameras) if not status.is_fault]
+        return (
+            0 < time_s - self._surveyed_s < _REST_S
+            and CameraStatus.SLOW not in cameras
+            and working == list(self.foregrounds)
+            and all(each.is_still and each.age_s > _RESTS_FROM_S for each in self.foregrounds.values())
+        )
+
+    def turn_page(self) -> None:
         self.claims, self._new_claims = self._new_claims, {}
-        boxes = [claim.box for claim in self.claims.values()]
+
+    def survey(
+        self, images: Mapping[int, Image], cameras: tuple[CameraStatus, CameraStatus], time_s: float, motion: Callable[[], Motion]
+    ) -> None:
+        """`images` has the fresh frames."""
+        self._surveyed_s, boxes = time_s, [claim.box for claim in self.claims.values()]
         held = {camera: old for camera, old in self.foregrounds.items() if cameras[camera] is CameraStatus.SLOW}
-        self.foregrounds = {
-            camera: background.observe(pictures[camera], frame_size, time_s, motion, boxes)
-            if camera in pictures
-            else held[camera]
-            for camera, background in enumerate(self.backgrounds)
-            if camera in pictures or (camera in held and held[camera].frame_size == frame_size)
-        }
+        fresh = {camera: self.backgrounds[camera].observe(image, time_s, motion, boxes) for camera, image in images.items()}
+        if any(old.frame_size != new.frame_size for old in held.values() for new in fresh.values()):
+            held = {}
+        self.foregrounds = dict(sorted((held | fresh).items()))
 
     def link_movers(self, cameras: list[int], frame_size: tuple[int, int], time_s: float) -> None:
         """From these cameras' foregrounds."""
