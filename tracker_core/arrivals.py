@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 
 Key = TypeVar("Key", bound=Hashable)
 
-_SETTLED_S = 0.3  # The age of a background from which its movers are believed.
 _LEAST_AREA, _MOST_AREA = 1 / 2500, 0.4  # Of the frame.
-_LEAST_FIT = 0.4
 _LEAST_WAY, _STRAIGHT = 0.35, 0.7  # How far it has come: in its own sizes, and as a share of its whole path.
 _LEAST_FILL = 0.3
 _COVERED = 0.35  # The share of a mover, or of a target, that makes them the same thing.
@@ -48,7 +46,7 @@ class Arrivals(Generic[Key]):
         """`started` has the results of the targets that began as arrivals, and `drawn` those of any others."""
         self._watches = {key: self._watches.get(key) or _Watch(scene.time_s) for key in started}
         news: News[Key] = News(gone=[key for key, result in started.items() if self._has_gone(scene, key, result)])
-        if not all(each.is_fixed and each.age_s > _SETTLED_S for each in scene.foregrounds.values()):
+        if not scene.is_fixed:
             return news
         kept = {key: result for key, result in started.items() if key not in news.gone}
         others = [result.box for result in drawn if result.state is not State.LOST]
@@ -66,8 +64,7 @@ class Arrivals(Generic[Key]):
 
     def _has_gone(self, scene: Scene, key: Key, result: TrackResult) -> bool:
         watch = self._watches[key]
-        is_fixed = all(each.is_fixed and each.age_s > _SETTLED_S for each in scene.foregrounds.values())
-        if not is_fixed or any(_same(mover.box, result.box) for mover in scene.movers):
+        if not scene.is_fixed or any(_same(mover.box, result.box) for mover in scene.movers):
             watch.seen_s = scene.time_s
         return result.state is State.LOST or scene.time_s - watch.seen_s > _ABANDONED_S
 
@@ -87,8 +84,7 @@ def _same(one: Box, other: Box) -> bool:
 def _is_solid(mover: "Mover", frame_size: tuple[int, int]) -> bool:
     box = mover.box
     return (
-        mover.is_established
-        and mover.fit > _LEAST_FIT
+        mover.is_steady
         and min(box.w, box.h) > MIN_BOX_SIDE
         and _LEAST_AREA < box.area / math.prod(frame_size) < _MOST_AREA
         and mover.area > _LEAST_FILL * box.area

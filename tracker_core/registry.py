@@ -117,3 +117,14 @@ def warm_up(name: str = DEFAULT_TRACKER) -> None:
             tracker.start(*frames, Box(30, 26, 20, 20), time_s=0)
         else:
             tracker.update(*frames, time_s=step)
+    # A still camera at video rate takes the short cuts.
+    for step in range(16):
+        scene = (
+            200 * np.exp(-((rows - 36) ** 2 + (columns - 40 - step / 2) ** 2) / 80)
+            + 25 * np.sin(rows / 3) * np.sin(columns / 4)
+            + 25
+        )
+        if step == 0:
+            tracker.start(scene.astype(np.uint8), None, Box(30, 26, 20, 20))
+        else:
+            tracker.update(scene.astype(np.uint8), None)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:  # At run time these are imported late, since they bring in Nu
     from tracker_core.scenery.scenery import Scenery
 
 FRAME_INTERVAL_S = 1 / 30
+_SETTLED_S = 0.3
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class Scene:
     disagreement: Disagreement | None
     is_resting: bool  # The foregrounds and movers are those of the pair before.
     scenery: "Scenery"  # The reader's own, where trackers leave their claims. It moves on with the next pair.
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether the cameras have stayed put, so that the foregrounds and the movers can be believed."""
+        return all(each.is_fixed and each.age_s > _SETTLED_S for each in self.foregrounds.values())
 
     def box_at(self, x: float, y: float) -> Box:
         """A box around whatever stands out at this point. Raises `TrackerError` where nothing does."""
@@ -91,7 +97,9 @@ class SceneReader:
         from tracker_core.camera_motion import STILL
 
         fresh = {c: image for c, image in enumerate(images) if image is not None and cameras[c] is CameraStatus.OK}
-        thumbnails = {c: each.thumbnail for c, each in enumerate(self._monitors) if c in fresh and each.thumbnail is not None}
+        thumbnails = {
+            c: each.thumbnail for c, each in enumerate(self._monitors) if c in fresh and each.thumbnail is not None
+        }
         scenery, size, time_s = self._scenery, self._size, self._time_s
         motion = self._motion.advance(thumbnails, size)
         scenery.turn_page()

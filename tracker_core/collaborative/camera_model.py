@@ -21,7 +21,7 @@ _HALF_CLEAR, _LEAST_CLARITY = 0.8, 0.15  # The detail, in spreads, at which clar
 _USUAL_RATE, _BEST_FADE, _SHARPNESS_RATE, _STANDOUT_RATE = 0.04, 0.997, 0.3, 0.1
 _OBSCURED_SAY = 0.1  # Of a half-hidden target, on what counts as a usual match.
 _SUDDEN_DROP = 0.35  # A peak under this share of the usual one is an accident of this camera's, and teaches nothing.
-_SHARPNESS_POWER, _LEAST_STANDOUT = 1.6, 0.3
+_SHARPNESS_POWER = 1.6
 _APART = 0.6  # In target sizes.
 
 
@@ -35,10 +35,9 @@ class CameraModel:
         self._cells, self._colour, self.offset = cells, colour, offset
         self._colours, self._view_sizes = ColourModel(), GRID / cells
         self._bins: tuple[float, float] | None = None
-        self.standout = 0.0  # The share of the box that is foreground, smoothed.
         view = self.look(feed, centre, size)
         self._bins, self._level = (view.level, view.spread), view.level
-        self.standout = mean_within(view.change, _MIDDLE, CORE * cells)
+        self.standout = mean_within(view.change, _MIDDLE, CORE * cells)  # Its share of foreground, smoothed.
         self._colours.learn(view.colours, view.change, _MIDDLE, cells, 1.0)
         view, mirrored = self.look(feed, centre, size), self.look(feed, centre, size * (-1, 1))
         self.portrait = Portrait(feed.image, Box.around(*centre, *size), offset, self._sees_colour(feed))
@@ -55,11 +54,11 @@ class CameraModel:
         self.usual_peak = self.best_peak = 0.7 * float(self.position.respond(view.spectrum).max())
         self._sharpness = 6.0  # The response at the target over its spread everywhere, smoothed.
         self._clarity = self._clarity_of(view)
-        self._frames, self.is_fit = 0, True
+        self.frames, self.is_fit = 0, True
 
     def look(self, feed: Feed, centre: Vector, size: Vector) -> View:
         extent, colour = size * self._view_sizes, self._sees_colour(feed)
-        return View(feed, centre + self.offset, extent, colour, self._colours.odds, self._bins, self.standout)
+        return View(feed, centre + self.offset, extent, colour, self._colours.odds, self._bins)
 
     def _sees_colour(self, feed: Feed) -> bool:
         return self._colour and feed.image.shape[2] == 3 and feed.image.dtype == np.uint8
@@ -67,8 +66,7 @@ class CameraModel:
     def reliability(self, view: View) -> float:
         """How well this camera has lately picked the target out, times how much it can see right now."""
         self._clarity = self._clarity_of(view)
-        standout = self.standout + _LEAST_STANDOUT
-        return float((self._sharpness + 0.5) ** _SHARPNESS_POWER * standout * self._clarity)
+        return float((self._sharpness + 0.5) ** _SHARPNESS_POWER * self._clarity)
 
     def _clarity_of(self, view: View) -> float:
         """From 0 to 1: whether there is detail, and data, where the target should be. Smoke and glare remove it."""
@@ -81,14 +79,14 @@ class CameraModel:
         # The usual peak sinks towards a lasting low one, so a camera to which the target has changed learns again.
         peak = max(peak, 0.0)
         self.is_fit = self._clarity > _LEAST_CLARITY and peak + 0.05 > _SUDDEN_DROP * self.usual_peak
-        self._frames += 1
-        rate = max(_USUAL_RATE, 1 / (self._frames + 1)) * (_OBSCURED_SAY if is_obscured else 1)
+        self.frames += 1
+        rate = max(_USUAL_RATE, 1 / (self.frames + 1)) * (_OBSCURED_SAY if is_obscured else 1)
         self.usual_peak += rate * (peak - self.usual_peak)
-        self.best_peak = max(self.usual_peak, self.best_peak * _BEST_FADE if self._frames > 20 else 0)
+        self.best_peak = max(self.usual_peak, self.best_peak * _BEST_FADE if self.frames > 20 else 0)
         sharpness = peak / (cv2.norm(response) / FINE + 0.01)
-        self._sharpness += max(_SHARPNESS_RATE, 1 / self._frames) * (sharpness - self._sharpness)
+        self._sharpness += max(_SHARPNESS_RATE, 1 / self.frames) * (sharpness - self._sharpness)
         share = mean_within(view.change, position, CORE * self._cells)
-        self.standout += max(_STANDOUT_RATE, 1 / self._frames) * (share - self.standout)
+        self.standout += max(_STANDOUT_RATE, 1 / self.frames) * (share - self.standout)
         if self._bins is not None:
             jumped = abs(view.level - self._level) > view.spread or not 0.4 < view.spread / self._bins[1] < 2.5
             if jumped:  # The camera changed its gain, and the grey bins must follow.

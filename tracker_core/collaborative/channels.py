@@ -99,17 +99,15 @@ def finish_cells(
     bins: tuple[float, float],
     odds: Floats,
     change: Floats,
-    near_change: Floats,
-    muting: tuple[float, float, float],
+    say: float,
 ) -> tuple[NDArray[np.uint16], Floats]:
     """Normalise the gradients and add the other channels, in place. Returns each cell's colour bin and its odds.
 
-    `scale` and `bins` are the (level, spread) for the brightness channel and for a grey picture's bins. `muting` has
-    the offset and gain that make each cell's strength from `near_change`, then the say of `change` in the likeness.
+    `scale` and `bins` are the (level, spread) for the brightness channel and for a grey picture's bins.
+    `change` is the foreground, which joins the colours' odds in the likeness channel, with this `say`.
     """
     colours, likeness = np.empty((FINE, FINE), np.uint16), np.empty((FINE, FINE), f32)
     grey, warmth, leafiness, gain = np.empty(FINE, f32), np.zeros(FINE, f32), np.zeros(FINE, f32), np.empty(FINE, f32)
-    strength = np.empty(FINE, f32)
     for row in range(FINE):
         if len(small) == 3:
             for column in range(FINE):
@@ -132,14 +130,15 @@ def finish_cells(
         for column in range(FINE):
             level = (grey[column] - f32(scale[0])) * f32(1 / scale[1])
             grey[column] = f32(0.55) * level / (f32(1) + f32(0.5) * abs(level))
-            strength[column] = min((near_change[row, column] + f32(muting[0])) * f32(muting[1]), f32(1))
-            gain[column] = strength[column] / divisor[row, column]
+            gain[column] = f32(1) / divisor[row, column]
         for column in range(FINE):
             cell, factor, like = cells[row, column], gain[column], odds[colours[row, column]]
             for channel in range(CHANNELS):
                 cell[channel] *= factor
-            kept = strength[column]
-            cell[BRIGHTNESS], likeness[row, column] = kept * grey[column], like
-            cell[LIKENESS] = f32(0.9) * kept * like + f32(muting[2]) * change[row, column]
-            cell[WARMTH], cell[LEAFINESS] = f32(1.5) * kept * warmth[column], f32(1.5) * kept * leafiness[column]
+            cell[BRIGHTNESS], cell[LIKENESS], likeness[row, column] = (
+                grey[column],
+                f32(0.9) * like + f32(say) * change[row, column],
+                like,
+            )
+            cell[WARMTH], cell[LEAFINESS] = f32(1.5) * warmth[column], f32(1.5) * leafiness[column]
     return colours, likeness

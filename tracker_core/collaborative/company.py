@@ -8,13 +8,11 @@ from tracker_core.scene import Scene
 from tracker_core.scenery.scenery import Claim
 
 _SMALLEST, _LARGEST = 0.35, 6.0  # The area of something that could be taken for the target, over the target's.
-_STEADY_FIT = 0.45  # Of a mover that is one thing, and not a flicker.
 _MINGLED = 0.3  # The overlap from which a stranger and the target may have swapped numbers.
 _TOUCHING = 0.15  # The share of the target's box that another must cover.
 _CONTACT, _USUAL_CONTACT_SAY, _CONTACT_RATE = 0.3, 0.7, 0.01  # Foreground beside the box, in box areas.
 _FIRST_LOOKS = 1.2  # The usual contact is quick to settle: its rate is the count of looks to minus this power.
 _CROSSING_LASTS_S = 0.4  # One who covers the target exactly does not show beside it.
-_TRUSTED_AGE_S = 0.4
 _SAME_PLACE, _TAKEN = 0.5, 0.25  # Overlaps.
 _STRANGER_SAY = 0.8
 _LOOKALIKE_MATCH, _LOOKALIKE_LOOKS, _APART = 0.3, 3, 0.15
@@ -61,7 +59,7 @@ class Company:
         is_touched = contact > _CONTACT + _USUAL_CONTACT_SAY * self._usual_contact or any(
             box.common_area(expected) > _TOUCHING * expected.area for box in self.others
         )
-        if is_touched and all(each.is_fixed and each.age_s > _TRUSTED_AGE_S for each in scene.foregrounds.values()):
+        if is_touched and scene.is_fixed:
             self._touched_s = scene.time_s
         self.is_crossing = scene.time_s - self._touched_s < _CROSSING_LASTS_S
 
@@ -85,7 +83,7 @@ class Company:
             if (
                 mover.box.overlap(target) < _MINGLED
                 if mover.number in self._strangers
-                else mover.is_established and mover.fit > _STEADY_FIT and not mover.box.common_area(target)
+                else mover.is_steady and not mover.box.common_area(target)
             )
         }
 

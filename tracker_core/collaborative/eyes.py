@@ -20,6 +20,8 @@ from tracker_core.settings import CollaborativeSettings
 
 _DISAGREEING = 0.05  # What is left of a misaligned thermal camera's reliability.
 _LESSON_S = 0.11  # Consecutive frames say much the same, so only some are learned, the more strongly.
+_LEAST_STANDOUT = 0.3  # The camera in which the target is more of a foreground gets more weight.
+_SEASONED_FRAMES = 2  # A new background has no foreground to show.
 _LONGEST_LESSON = 4  # In frames.
 
 
@@ -94,11 +96,14 @@ class Eyes:
         views = {c: self.models[c].look(feed, path.centre, path.size) for c, feed in feeds.items() if c in self.models}
         for camera, status in enumerate(scene.cameras):
             if camera in views:
-                agreement = _DISAGREEING if camera and scene.disagreement else 1.0
-                self._reliability[camera] = agreement * self.models[camera].reliability(views[camera]) + 1e-9
+                self._reliability[camera] = self.models[camera].reliability(views[camera]) + 1e-9
             elif status is not CameraStatus.SLOW:
                 self._reliability[camera] = 0.0
         visible, thermal = self._reliability
+        thermal *= _DISAGREEING if scene.disagreement else 1.0
+        if len(self.models) == 2 and all(model.frames >= _SEASONED_FRAMES for model in self.models.values()):
+            visible *= self.models[0].standout + _LEAST_STANDOUT
+            thermal *= self.models[1].standout + _LEAST_STANDOUT
         if self._settings.weights is None and visible + thermal > 0:
             self.weights = (visible / (visible + thermal), thermal / (visible + thermal))
         return views
@@ -116,9 +121,7 @@ class Eyes:
         ):
             model.judge(view, sighting.position, response, peak, is_obscured=is_obscured)
 
-    def learn(
-        self, time_s: float, sighting: Sighting, position: Vector, trust: float, others: list[Box]
-    ) -> None:
+    def learn(self, time_s: float, sighting: Sighting, position: Vector, trust: float, others: list[Box]) -> None:
         for camera, model in self.models.items():
             waited_s = abs(time_s - self._taught_s[camera])
             if waited_s < _LESSON_S - FRAME_INTERVAL_S / 2 or model not in sighting.models or not model.is_fit:

@@ -16,20 +16,22 @@ from tracker_core.scene import Scene
 from tracker_core.settings import CollaborativeSettings
 
 # The least match that is followed, that ends an absence, and that is followed while someone crosses.
-_FOLLOW, _RESUME, _CROSSING = 0.2, 0.5, 0.5
-_OFF_COURSE, _PATIENCE = 0.25, 0.08  # What a jump adds to those, and what each second in a crossing takes off.
+_FOLLOW, _RESUME, _CROSSING = 0.2, 0.45, 0.42
+_OFF_COURSE, _PATIENCE = 0.15, 0.08  # What a jump adds to those, and what each second in a crossing takes off.
 _STRANGENESS, _STRANGE_COST = (1.8, 3.5), (0.0, 0.3)  # What looking like someone else adds.
 _OWN_COLOURS = 0.15  # What the target's own colours take off, where it has such.
 _DISTINCT_COLOURS, _COLOURS_RATE = 0.4, 0.05
 _RESUME_EVIDENCE = -0.4
 _UNMISTAKABLE = 0.85  # A match that outweighs the background.
-_SWEEP_AFTER_S = 0.1
+_SWEEP_AFTER_S, _LONG_ABSENCE_S = 0.1, 2.0
 _TOP_SPEED = 3.0  # Off its course, in target sizes a second. Nothing further away can be the target yet.
 _NEAREST_MOVERS, _MOVER_SCALES = 4, (0.7, 1.4)
 
 
 class Finder:
-    def __init__(self, path: Trajectory, company: Company, ground: Ground, settings: CollaborativeSettings, time_s: float) -> None:
+    def __init__(
+        self, path: Trajectory, company: Company, ground: Ground, settings: CollaborativeSettings, time_s: float
+    ) -> None:
         self._path, self._company, self._ground, self._settings = path, company, ground, settings
         self.is_missing, self.seen_s = False, time_s
         self._sweep: Sweep | None = None
@@ -64,7 +66,9 @@ class Finder:
             if self._company.is_taken(sighting.box) or not self._is_free(scene, sighting, 0.0):
                 return 0.0
             too_far = max(math.dist(sighting.box.centre, path.centre) / reach - 1, 0)
-            return sighting.match + self._colours_vouch(sighting) - _strange_cost(lookout, sighting.box) - too_far
+            patience = min(absent_s / _LONG_ABSENCE_S, 1)  # The longer it is away, the more it may have changed.
+            vouched = self._colours_vouch(sighting)
+            return sighting.match + (1 + patience) * vouched - _strange_cost(lookout, sighting.box) - too_far
 
         def leads() -> list[Box]:
             movers = self._company.unknown_movers(scene, path.box)[:_NEAREST_MOVERS]

@@ -11,6 +11,7 @@ from tracker_core.frames import Image
 
 # Strangeness: under which a doubt is settled, over which the box is not vouched for, and that raises a doubt itself.
 _FAMILIAR, _STRANGE, _STARTLING = 1.3, 1.8, 3.5
+_RELIT = 4.0  # So strange, yet followed without a break: the light or the gain has changed.
 _LOOK_S, _SETTLED_LOOK_S = 0.09, 0.19
 _MEMORY_S, _DOUBTFUL_MEMORY_S = 2.5, 10.0  # Time constants of the portraits.
 _SMOOTHING, _STRANGEST = 0.5, 6.0
@@ -54,10 +55,16 @@ class Identity:
 
     def check(self, lookout: Lookout, box: Box, time_s: float, *, is_plain: bool, is_alone: bool) -> None:
         waited_s = abs(time_s - self._looked_s)
-        if waited_s < (_SETTLED_LOOK_S if is_plain and is_alone and not self.in_doubt else _LOOK_S):
+        is_unbroken = is_plain and is_alone and not self.in_doubt
+        if waited_s < (_SETTLED_LOOK_S if is_unbroken else _LOOK_S):
             return
         self._looked_s = time_s
-        looks = [(portrait, portrait.look(image, box), weight) for portrait, image, weight in _portraits(lookout)]
+        looks = []
+        for portrait, image, weight in _portraits(lookout):
+            if (look := portrait.look(image, box)).strangeness > _RELIT and is_unbroken:
+                portrait.begin(image, box)
+            else:
+                looks.append((portrait, look, weight))
         now = _pooled([(look.strangeness, weight) for _, look, weight in looks])
         self._strangeness += _SMOOTHING * (min(now, _STRANGEST) - self._strangeness)
         limit = _FAMILIAR if self.in_doubt else _STARTLING if is_alone else _STRANGE

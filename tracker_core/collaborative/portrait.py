@@ -59,8 +59,11 @@ class Portrait:
     """One camera's. `offset` leads from a box to that camera's picture of the target."""
 
     def __init__(self, image: Image, box: Box, offset: Vector, colour: bool) -> None:
-        self._offset, self._form = offset, (image.dtype, image.shape[2])
-        self._planes, self._zero, self._gain = 3 if colour else 1, 0.0, 1.0
+        self._offset, self._form, self._planes = offset, (image.dtype, image.shape[2]), 3 if colour else 1
+        self.begin(image, box)
+
+    def begin(self, image: Image, box: Box) -> None:
+        self._zero, self._gain = 0.0, 1.0
         if image.dtype != np.uint8:
             around = self._patch(image, Box.around(*box.centre, 2 * box.w, 1.5 * box.h))
             low, high = np.percentile(around, (2, 98)).tolist()

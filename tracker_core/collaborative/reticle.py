@@ -11,6 +11,7 @@ from tracker_core.frames import Image
 _THINNER_THAN, _LONGER_THAN = 5, 11  # Pixels.
 _BRIGHT, _STEP = 235, 20  # Grey levels: of a drawn line, and by which it stands over both its sides.
 _SQUARE = np.ones((_THINNER_THAN, _THINNER_THAN), np.uint8)
+_FRINGE = np.ones((3, 3), np.uint8)
 _LINES = np.ones((1, _LONGER_THAN), np.uint8), np.ones((_LONGER_THAN, 1), np.uint8)
 _STILL_THERE = 0.9
 
@@ -24,7 +25,7 @@ def _brightest(patch: Image) -> Image:
 class Reticle:
     region: tuple[slice, slice]
     lines: Image  # Boolean, over the region.
-    cover: Image  # The same with the lines' fringes.
+    cover: Image  # The same with the lines' fringes, in bytes.
     shape: tuple[int, ...]  # Of the frame.
 
     def erased(self, image: Image) -> Image | None:
@@ -33,7 +34,7 @@ class Reticle:
             return None
         copy = image.copy()
         patch = copy[self.region]
-        patch[self.cover] = cv2.morphologyEx(patch, cv2.MORPH_OPEN, _SQUARE).reshape(patch.shape)[self.cover]
+        patch[:] = cv2.inpaint(patch, self.cover, 2, cv2.INPAINT_NS).reshape(patch.shape)
         copy.flags.writeable = False
         return copy
 
@@ -53,4 +54,4 @@ def find_reticle(image: Image, box: Box) -> Reticle | None:
     if not (level.any() and upright.any()):
         return None
     lines = cv2.max(level, upright)
-    return Reticle(region, lines > 0, cv2.dilate(lines, _SQUARE) > 0, image.shape)
+    return Reticle(region, lines > 0, cv2.dilate(lines, _FRINGE), image.shape)

@@ -16,9 +16,9 @@ from tracker_core.collaborative.view import CORE, Feed, View, mean_within
 
 _CANDIDATES = 4
 _CORE = 0.17  # Half of the motion prior is this much narrower: most moves are small, and a jump needs a reason.
-_LIKENESS_HINT, _CHANGE_HINT = 0.22, 0.3  # Beside a filter response of up to 1.
+_LIKENESS_HINT, _CHANGE_HINT = 0.22, 0.25  # Beside a filter response of up to 1.
 _SURE, _RIVAL = 0.95, 0.55  # Codes are asked unless the best merit is this high, and no other has this share of it.
-_CODES_SAY, _CODES_VETO = 0.45, 0.5  # In the choice of a candidate, and against its match.
+_CODES_SAY, _CODES_VETO = 0.45, 0.35  # In the choice of a candidate, and against its match.
 _LOWEST_USUAL_PEAK = 0.1
 _PLAIN, _DISTINCT_MATCH, _DISTINCT_EVIDENCE = 0.6, 0.75, 0.35
 _OWN, _BESIDE = 1.15, np.array([2.15, 1.4])  # In box sizes: the target with its limbs, and the room around it.
@@ -156,7 +156,12 @@ class Lookout:
         peak, against = self._mean(peaks), objections[chosen] - _CODES_VETO * min(support, 0)
         at_best = max(self._mean([model.best_peak for model in models]), 2 * _LOWEST_USUAL_PEAK)
         maps, scores = (responses, likeness, change), (support, peak / usual - against, peak / at_best - against)
-        place = cells, boxes[chosen], list(zip(boxes, (found[:, 2] / usual).tolist(), strict=True)), float(prior[chosen])
+        place = (
+            cells,
+            boxes[chosen],
+            list(zip(boxes, (found[:, 2] / usual).tolist(), strict=True)),
+            float(prior[chosen]),
+        )
         return Sighting(models, views, weights, *maps, positions, chosen, peaks, *scores, *place)
 
     def _mean(self, values: list[float]) -> float:

@@ -9,7 +9,7 @@ from tracker_core.box import Box
 from tracker_core.collaborative.channels import GRID
 from tracker_core.collaborative.sighting import Sighting
 
-_MIN_MATCH, _MIN_EVIDENCE = 0.6, 0.25  # Far from where it vanished, only a clear likeness is the same target.
+_MIN_MATCH, _MIN_EVIDENCE = 0.6, 0.2  # Far from where it vanished, only a clear likeness is the same target.
 _VIEWS_PER_FRAME = 2
 _SCALES = (1, 0.75, 1, 1.33)  # One for each pass over the frame: the target may be nearer or further by now.
 _NEARBY = 24  # Tiles that are revisited in turn while a long sweep is far away.
@@ -27,7 +27,10 @@ class Sweep:
         self._lead: Box | None = None
 
     def step(
-        self, look: Callable[[Vector, Vector], Sighting], merit: Callable[[Sighting], float], leads: Callable[[], list[Box]]
+        self,
+        look: Callable[[Vector, Vector], Sighting],
+        merit: Callable[[Sighting], float],
+        leads: Callable[[], list[Box]],
     ) -> Sighting | None:
         """The target, once it has been seen in the same place in two frames running."""
 

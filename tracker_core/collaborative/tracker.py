@@ -28,14 +28,16 @@ from tracker_core.tracker import Tracker
 
 _LEARN, _CALM = 0.3, 0.7  # The least match that teaches the filters, and after which a glance will do.
 _CONFIDENT = 0.5  # Below this a target that is still followed is reported as occluded.
-_STRANGE_CONFIDENCE, _MISSED_CONFIDENCE, _FADING = 0.45, 0.2, 0.9
+_DOUBTED_CONFIDENCE, _MISSED_CONFIDENCE, _FADING = 0.45, 0.2, 0.9
 _FOLLOWING, _RECOVERING, _CLEAR_RETURN = 0.7, 0.3, 0.8  # How fast confidence follows: a flicker is no return.
 _LOST_AFTER_S, _CLAIM_LASTS_S = 1.0, 3.0
 _CAUTION = 1.5  # A poor match counts for its value to this power when resizing and learning.
 _OBSCURED_SAY = 0.3  # Of a sighting in a crossing, on the course and the size.
 _FULL_SAY = 0.4  # The weight from which a camera alone moves the box all the way.
-_CHANGE_OUTLINE = 0.5  # What foreground adds to a cell's likeness when the outline is fitted.
-_SCALE_GAIN, _SHAPE_GAIN = 1.4, 0.75
+# What foreground adds to a cell's likeness when the outline is fitted; before a moving camera it is ragged.
+_CHANGE_OUTLINE, _MOVING_CHANGE_OUTLINE = 0.5, 0.1
+_LEAST_SILHOUETTE = 0.05  # In frame widths. The foreground is too coarse for a smaller target.
+_SCALE_GAIN, _SHAPE_GAIN = 1.2, 0.6
 
 
 class CollaborativeTracker(Tracker):
@@ -117,14 +119,27 @@ class CollaborativeTracker(Tracker):
             self._path.keep_course()
             self._ground.note(sighting.share)
             company.note_strangers(scene, self._box)
-        identity.check(lookout, self._path.box, scene.time_s, is_plain=sighting.is_plain, is_alone=not company.is_crossing)
+        identity.check(
+            lookout, self._path.box, scene.time_s, is_plain=sighting.is_plain, is_alone=not company.is_crossing
+        )
         confidence = min(max(sighting.confidence, 0.0), self._path.share_inside(scene.size) ** 1.5, 1.0)
         rate = _RECOVERING if self._state is not State.TRACKING and confidence < _CLEAR_RETURN else _FOLLOWING
         self._confidence += rate * gain * (confidence - self._confidence)
-        if identity.is_strange:
-            self._confidence = min(self._confidence, _STRANGE_CONFIDENCE)
+        if self._ground.has_faded(scene, sighting.contrast, sighting.share) or identity.is_strange:
+            self._confidence = min(self._confidence, _DOUBTED_CONFIDENCE)
         self._state = State.TRACKING if self._confidence >= _CONFIDENT else State.OCCLUDED
-        self.dbg = (sighting.match, sighting.confidence, sighting.evidence, sighting.share, self._ground.usual_share, identity._strangeness / 2, company.is_crossing, False, identity.in_doubt, sighting.contrast)
+        self.dbg = (
+            sighting.match,
+            sighting.confidence,
+            sighting.evidence,
+            sighting.share,
+            self._ground.usual_share,
+            identity._strangeness / 2,
+            company.is_crossing,
+            False,
+            identity.in_doubt,
+            sighting.contrast,
+        )
 
     def _resize(self, scene: Scene, sighting: Sighting, trust: float) -> Vector:
         """Follow scale and shape on alternate frames. Returns the target's position, which the outline may move."""
@@ -135,7 +150,9 @@ class CollaborativeTracker(Tracker):
         elif self._frames % 4 == 0 and self.settings.shape:
             change = follow_size([model.shape for model in sighting.models], *cameras, position, _SHAPE_GAIN * trust)
         if self.settings.outline:
-            likeness = cv2.scaleAdd(sighting.change, _CHANGE_OUTLINE, sighting.likeness).view(f32)
+            likeness = cv2.scaleAdd(
+                sighting.change, _CHANGE_OUTLINE if scene.is_fixed else _MOVING_CHANGE_OUTLINE, sighting.likeness
+            ).view(f32)
             edges = self._outline.correction(likeness, position, cells * np.exp(change))
             if edges is not None:
                 shift = (edges[:2] + edges[2:]) / 2
@@ -143,7 +160,7 @@ class CollaborativeTracker(Tracker):
                 position, change = position + shift * cells, change + np.log1p(edges[2:] - edges[:2])
         self._path.resize(change, scene.size)
         self._box = self._path.box
-        if self.settings.outline:
+        if self.settings.outline and scene.is_fixed and self._path.side > _LEAST_SILHOUETTE * scene.size[0]:
             self._box = fit_to_silhouette(self._box, *maps, position, cells * np.exp(change))
         return position
 

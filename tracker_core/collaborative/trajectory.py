@@ -14,8 +14,7 @@ _VELOCITY_RATE = 0.2
 _LARGEST_SURPRISE = 0.35  # In target sizes. A bigger jump is more likely a slip than a change of speed.
 _COASTING = 0.985  # Share of the velocity kept for each frame without a sighting.
 _COURSE_FRAMES, _SPREADING = 15, 0.06  # How far back the course goes; what each frame unseen adds to the reach.
-_SHAPE_LEAN = 0.018
-_GROWTH_RATE, _GROWTH_SAY = 0.1, 0.0
+_SHAPE_LEAN = 0.024
 _LONGEST_STEP = 15  # Frames. A velocity says little about what happened over a longer gap.
 
 
@@ -30,7 +29,6 @@ class Trajectory:
         self._time_s, self._step = time_s, 1.0
         self._unseen = 0.0  # Frames since the last correction.
         self._corrections = self._plain_sightings = 0
-        self._growth = 0.0
         self._wander = 0.1  # The usual error of a prediction, in target sizes.
 
     @property
@@ -68,7 +66,9 @@ class Trajectory:
         distance = math.hypot(*error.tolist()) / self.side
         self._corrections += 1
         self._wander += 0.1 * (min(distance, 0.5) - self._wander)
-        rate = max(_VELOCITY_RATE * min(max(self._step, 1), 2) ** 0.7, 1 / self._corrections) * min(1, _LARGEST_SURPRISE / (distance + 1e-6))
+        rate = max(_VELOCITY_RATE * min(max(self._step, 1), 2) ** 0.7, 1 / self._corrections) * min(
+            1, _LARGEST_SURPRISE / (distance + 1e-6)
+        )
         self.velocity += steering * rate * gain / max(self._unseen, 0.25) * error
         self.centre, self._unseen = self.centre + gain * error, 0
 
@@ -84,9 +84,6 @@ class Trajectory:
         self.centre, self.size, self.velocity = np.array(box.centre), np.array([box.w, box.h]), np.zeros(2)
 
     def resize(self, log_change: Vector, frame_size: tuple[int, int]) -> None:
-        # The size filters lag behind a target that keeps growing, so its trend is carried on.
-        self._growth += _GROWTH_RATE * (float(log_change.sum()) / 2 - self._growth)
-        log_change = log_change + _GROWTH_SAY * self._growth
         # Shape drifts more easily than it truly changes, so it leans back towards the drawn one.
         lean = _SHAPE_LEAN * (self._first_shape - math.log(self.size[0] / self.size[1]))
         size = self.size * np.exp(log_change + np.array([0.75 * lean, -0.25 * lean]))

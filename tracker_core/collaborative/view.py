@@ -16,12 +16,10 @@ from tracker_core.scenery.foreground import UNIT, Foreground
 CORE = 0.8  # The part of a box, along each side, that is surely the target's.
 _NEIGHBOURHOOD = (13, 13)  # Fine cells over which gradients are normalised.
 _NOISE_FLOOR = 0.42  # Gradient energy, in spreads, under which normalising stops amplifying.
-_SCENERY_LEFT = 0.15  # Where the target is all foreground, about this much is left of the background's features.
-_CHANGE_SAY = 0.6  # Of the foreground, in the likeness channel.
+_CHANGE_SAY, _MOVING_CHANGE_SAY = 0.7, 0.3  # Of the foreground in the features, by whether the camera is fixed.
 _CUBES = (np.arange(256) / UNIT) ** 3
 _SOFT_STEP = (_CUBES / (1 + _CUBES)).astype(f32)
 _NO_CHANGE = np.zeros((FINE, FINE), f32)
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 class Feed(NamedTuple):
@@ -30,10 +28,7 @@ class Feed(NamedTuple):
 
 
 class View:
-    """The region of size `extent` around `centre`. Positions in it are in filter cells, from its middle.
-
-    `standout` is the share of the target that is usually foreground. The larger, the more the background is muted.
-    """
+    """The region of size `extent` around `centre`. Positions in it are in filter cells, from its middle."""
 
     def __init__(
         self,
@@ -43,7 +38,6 @@ class View:
         colour: bool,
         odds: Floats,
         bins: tuple[float, float] | None,
-        standout: float = 0.0,
     ) -> None:
         self.centre, self.extent = centre, extent
         image, foreground = feed
@@ -63,10 +57,9 @@ class View:
         self._cells, self.energy = gradient_cells(planes)
         divisor = cv2.blur(self.energy, _NEIGHBOURHOOD).view(f32) + f32(_NOISE_FLOOR * self.spread)
         scale = (self.level, self.spread)
-        near_change = cv2.dilate(self.change, _NEIGHBOURS).view(f32)
-        muting = (_SCENERY_LEFT, 1 / (_SCENERY_LEFT + standout), _CHANGE_SAY)
+        say = _CHANGE_SAY if foreground and foreground.is_fixed else _MOVING_CHANGE_SAY
         self.colours, self.likeness = finish_cells(
-            self._cells, divisor, small, scale, bins or scale, odds, self.change, near_change, muting
+            self._cells, divisor, small, scale, bins or scale, odds, self.change, say
         )
         self.spectrum = spectrum_of(grid_features(self._cells))
         self._sums: Floats | None = None

@@ -7,7 +7,7 @@ from tracker_core.box import Box
 from tracker_core.scenery.blobs import Blob
 
 _LEAST_FIT = 0.1
-_ESTABLISHED_LOOKS = 3
+_ESTABLISHED_LOOKS, _STEADY_FIT = 3, 0.42
 _UNSEEN_S, _MERGED_S = 0.5, 2.0  # How long a mover is kept with no blob, and with none of its own.
 _VELOCITY_RATE = 0.35
 _INSIDE = 0.5  # The share of a mover's box in a blob that makes it part of the blob.
@@ -30,6 +30,11 @@ class Mover:
     @property
     def is_established(self) -> bool:
         return self.looks >= _ESTABLISHED_LOOKS
+
+    @property
+    def is_steady(self) -> bool:
+        """One thing, and not a flicker."""
+        return self.is_established and self.fit > _STEADY_FIT
 
     @property
     def is_alone(self) -> bool:

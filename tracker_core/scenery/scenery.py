@@ -48,12 +48,18 @@ class Scenery:
         self.claims, self._new_claims = self._new_claims, {}
 
     def survey(
-        self, images: Mapping[int, Image], cameras: tuple[CameraStatus, CameraStatus], time_s: float, motion: Callable[[], Motion]
+        self,
+        images: Mapping[int, Image],
+        cameras: tuple[CameraStatus, CameraStatus],
+        time_s: float,
+        motion: Callable[[], Motion],
     ) -> None:
         """`images` has the fresh frames."""
         self._surveyed_s, boxes = time_s, [claim.box for claim in self.claims.values()]
         held = {camera: old for camera, old in self.foregrounds.items() if cameras[camera] is CameraStatus.SLOW}
-        fresh = {camera: self.backgrounds[camera].observe(image, time_s, motion, boxes) for camera, image in images.items()}
+        fresh = {
+            camera: self.backgrounds[camera].observe(image, time_s, motion, boxes) for camera, image in images.items()
+        }
         if any(old.frame_size != new.frame_size for old in held.values() for new in fresh.values()):
             held = {}
         self.foregrounds = dict(sorted((held | fresh).items()))

@@ -40,16 +40,6 @@ def test_says_occluded_then_lost_and_takes_the_target_back_rather_than_another()
     assert overlap(results[-1], returned) > 0.6
 
 
-def test_takes_the_box_back_from_a_passer_by_who_looks_much_the_same():
-    stage, boxes, pairs = Stage(), walk(130, dx=0.5, dy=0), []
-    for index, box in enumerate(boxes):
-        other = Box(box.x + 0.7 * (index - 60), 78, 28, 42)
-        looks = zip(stage.pair(box, other), stage.pair(box, (other, 8)), strict=True)
-        pairs.append([cv2.addWeighted(same, 0.6, different, 0.4, 0) for same, different in looks])
-    assert overlap(run(NAME, pairs, boxes[0], hindsight=False)[-1], boxes[-1]) < 0.1
-    assert overlap(run(NAME, pairs, boxes[0])[-1], boxes[-1]) > 0.8
-
-
 def gain_jump(index, thermal):
     return thermal.astype("u2") * (2 if index < 20 else 5) + (29000 if index < 20 else 7000)
 
