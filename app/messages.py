@@ -1,14 +1,26 @@
 """Any failure as one line that is safe to show."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 import click
 
-from app.capture.spec import redact
 from app.errors import UserError
+from app.model.address import Address, redact
 from calibration import CalibrationError
 from tracker_core import TrackerError
 
 
-def explain(error: Exception) -> str:
+def hide_passwords(text: str, typed: Iterable[str] = ()) -> str:
+    """`typed` are the user's own words, which a message may quote as they are, as a path, or escaped."""
+    for address in map(Address.parse, typed):
+        whole = address.reveal()
+        for form in (whole, str(Path(whole))) if address.has_password else ():
+            text = text.replace(repr(form)[1:-1], address.shown).replace(form, address.shown)
+    return redact(text)
+
+
+def explain(error: Exception, typed: Iterable[str] = ()) -> str:
     if isinstance(error, click.ClickException):
         text = error.format_message()
     elif isinstance(error, UserError | TrackerError | CalibrationError):
@@ -17,4 +29,4 @@ def explain(error: Exception) -> str:
         text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     else:
         text = f"Unexpected {type(error).__name__}: {error}"
-    return redact(" ".join(text.splitlines()))
+    return " ".join(hide_passwords(text, typed).splitlines())

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -77,6 +78,7 @@ class Clip:
     first_box: tuple[int, Box] | None = None  # The first labelled pair, where the footage has labels.
     events: tuple[Event, ...] = ()
     notes: list[str] = field(default_factory=list)  # What the user should know about this footage.
+    files: list[Path] = field(default_factory=list)  # All that it is read from. A folder stands for its images.
     damaged: dict[tuple[Role, int], str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

@@ -12,8 +12,9 @@ import numpy as np
 from app.capture.camera import Camera, CameraError, CameraRefusedError, now_s
 from app.capture.frames import Frame, Image, Role, conform, orient
 from app.capture.pairing import RateMeter
-from app.capture.spec import SourceSpec, redact
+from app.capture.spec import SourceSpec
 from app.errors import UserError
+from app.model.address import redact
 
 log = logging.getLogger(__name__)
 

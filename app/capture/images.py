@@ -11,8 +11,8 @@ from natsort import natsorted, ns
 from app.capture.frames import Image, Role, conform
 from app.capture.stream import DamagedFrameError, Stream
 from app.errors import UserError
+from app.storage.files import is_image
 
-IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"})
 DEFAULT_FPS = 25.0
 _SAMPLED = 9
 
@@ -34,8 +34,7 @@ def write_image(path: Path, image: Image, suffix: str) -> None:
 
 
 def list_images(folder: Path) -> list[Path]:
-    images = (p for p in folder.iterdir() if p.suffix.lower() in IMAGE_SUFFIXES and not p.name.startswith("."))
-    return natsorted(images, key=lambda path: path.name, alg=ns.IGNORECASE)
+    return natsorted(filter(is_image, folder.iterdir()), key=lambda path: path.name, alg=ns.IGNORECASE)
 
 
 class ImageStream(Stream):

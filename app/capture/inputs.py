@@ -24,10 +24,10 @@ def open_input(arguments: Sequence[str], settings: Specs = (None, None)) -> Sour
     `settings` gives each camera's flip, rotation, rate and offset; their addresses are ignored. Use the result as a
     context manager: live cameras run between entering and leaving it.
     """
-    if len(arguments) == 1:
+    if len(arguments) == 1 and SourceSpec().at(arguments[0]).kind == "file":
         folder = Path(arguments[0])
         if recording := recording_at(folder):
-            if any(spec and spec != SourceSpec(address=spec.address) for spec in settings):
+            if any(spec and spec != SourceSpec().at(spec.address) for spec in settings):
                 raise UserError("A recording replays as it was made: its flip, rotation, rate and offset are fixed.")
             return open_recording(recording)
         if folder.is_dir() and (sequence := find_sequence(folder)):
@@ -60,9 +60,7 @@ def _specs_of(arguments: Sequence[str], settings: Specs) -> Specs:
     if len(arguments) != 2:
         raise UserError(f"INPUT is VISIBLE THERMAL, or one folder, but {len(arguments)} inputs were given.")
     visible, thermal = (
-        None
-        if address.lower() == NO_SOURCE
-        else (spec or SourceSpec(address="")).model_copy(update={"address": address})
+        None if address.lower() == NO_SOURCE else (spec or SourceSpec()).at(address)
         for address, spec in zip(arguments, settings, strict=True)
     )
     if not (visible or thermal):
@@ -71,7 +69,7 @@ def _specs_of(arguments: Sequence[str], settings: Specs) -> Specs:
 
 
 def _is_thermal(address: str) -> bool:
-    spec = SourceSpec(address=address)
+    spec = SourceSpec().at(address)
     if spec.kind == "file":
         return address.lower() != NO_SOURCE and holds_deep_grey(spec)
     return spec.kind in _THERMAL_KINDS or address.lower() == "demo:thermal"

@@ -96,7 +96,7 @@ def open_recording(folder: Path) -> Clip:
             frames[present, role] = np.arange(present.sum())
             geometry = CameraGeometry(camera.width, camera.height, flip=camera.flip, rotation=camera.rotation)
             stream = RecordedStream(folder, camera, role, rows[present])
-            channels[role] = Channel(stream, SourceSpec(address=camera.source), geometry)
+            channels[role] = Channel(stream, SourceSpec().at(camera.source), geometry)
     if not any(channels):
         raise UserError(f"{folder} holds no frames.")
     count = _readable_length(channels, frames, table[:, 1])
@@ -107,6 +107,7 @@ def open_recording(folder: Path) -> Clip:
         calibrations=[
             (c.frame, load_calibration(folder / c.file) if c.file else None) for c in description.calibrations
         ],
+        files=[folder / name for name in description.file_names],
     )
 
 

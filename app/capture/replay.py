@@ -8,13 +8,14 @@ import numpy as np
 from app.capture.clip import Channel, Clip, Event
 from app.capture.demo import DEMO_ADDRESSES, DemoStream, demo_scene
 from app.capture.frames import Role
-from app.capture.images import DEFAULT_FPS, IMAGE_SUFFIXES, ImageStream, list_images, read_image
+from app.capture.images import DEFAULT_FPS, ImageStream, list_images, read_image
 from app.capture.spec import SourceSpec, Specs
 from app.capture.stream import Stream
 from app.capture.video import VideoFile, VideoStream
 from app.errors import UserError
-from app.storage.dataset_format import read_image_times
+from app.storage.dataset_format import DESCRIPTION_FILE, TIMES_FILE, read_image_times
 from app.storage.datasets import Sequence
+from app.storage.files import is_image
 from tracker_core import Box
 
 
@@ -31,7 +32,7 @@ def open_clip(specs: Specs) -> Clip:
                 "together. Give each folder's frame rate (--fps 25,50), or make the counts equal."
             )
     clip = _clip_of(" + ".join(Path(spec.name).name for spec in specs if spec), streams, specs)
-    if all(spec is None or spec.address.lower() == DEMO_ADDRESSES[role] for role, spec in enumerate(specs)):
+    if all(spec is None or spec.name.lower() == DEMO_ADDRESSES[role] for role, spec in enumerate(specs)):
         _describe_demo(clip, specs)
     return clip
 
@@ -39,7 +40,7 @@ def open_clip(specs: Specs) -> Clip:
 def open_sequence(sequence: Sequence, settings: Specs = (None, None)) -> Clip:
     """Open a benchmark sequence. `settings` gives each camera's flip, rotation, rate and offset."""
     visible, thermal = (
-        (spec or SourceSpec(address="")).model_copy(update={"address": str(path.absolute())}) if path else None
+        (spec or SourceSpec()).at(str(path.absolute())) if path else None
         for path, spec in zip((sequence.visible, sequence.thermal), settings, strict=True)
     )
     streams = _open_streams((visible, thermal))
@@ -48,6 +49,8 @@ def open_sequence(sequence: Sequence, settings: Specs = (None, None)) -> Clip:
             if stream and len(stream.times) == len(times):
                 stream.times = times
     clip = _clip_of(sequence.name, streams, (visible, thermal))
+    clip.files += [file for files in sequence.label_files.values() for file in files]
+    clip.files += [sequence.folder / TIMES_FILE, sequence.folder / DESCRIPTION_FILE]
     counts = [len(stream.times) for stream in streams if stream]
     if len(set(counts)) > 1:
         clip.notes.append(f"{sequence.name} has {counts[0]} visible and {counts[1]} thermal frames.")
@@ -69,7 +72,9 @@ def _is_upright(spec: SourceSpec) -> bool:
 
 def _clip_of(name: str, streams: list[Stream | None], specs: Specs) -> Clip:
     visible, thermal = (Channel(s, spec) if s and spec else None for s, spec in zip(streams, specs, strict=True))
-    return Clip.paired_by_time(name, (visible, thermal))
+    clip = Clip.paired_by_time(name, (visible, thermal))
+    clip.files = [spec.path for spec in specs if spec and spec.kind == "file"]
+    return clip
 
 
 def _open_streams(specs: Specs) -> list[Stream | None]:
@@ -84,12 +89,12 @@ def _open_streams(specs: Specs) -> list[Stream | None]:
 
 
 def _holds_images(spec: SourceSpec | None) -> bool:
-    return spec is not None and (Path(spec.address).is_dir() or Path(spec.address).suffix.lower() in IMAGE_SUFFIXES)
+    return spec is not None and (spec.path.is_dir() or is_image(spec.path))
 
 
 def holds_deep_grey(spec: SourceSpec) -> bool:
     """Whether a file or folder has one channel of more than 8 bits, which is how thermal cameras save."""
-    path = Path(spec.address)
+    path = spec.path
     with suppress(UserError):  # Opening it for real says what is wrong.
         if not _holds_images(spec):
             if path.is_file():
@@ -104,8 +109,8 @@ def holds_deep_grey(spec: SourceSpec) -> bool:
 def _open_stream(spec: SourceSpec, role: Role, fps: float) -> Stream:
     if spec.kind == "demo":
         return DemoStream(spec.target.lower(), role)
-    path = Path(spec.address)
-    if "://" in spec.address or (spec.name != spec.address and not path.exists()):
+    path = spec.path
+    if "://" in spec.name or (spec.address.has_password and not path.exists()):
         raise UserError(f"{spec.name} cannot be opened: network cameras are reached by rtsp:// or rtsps://.")
     if not path.exists():
         raise UserError(f"{spec.name} does not exist.")

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Self
 
 from app.capture.camera import CameraError, now_s
@@ -15,6 +16,7 @@ from app.capture.frames import Frame, Frames, Pair, Role
 from app.capture.pairing import LivePairer
 from app.capture.spec import Specs
 from app.errors import UserError
+from app.storage.passwords import recall_password
 
 MAX_OFFSET_S = 2.0
 HISTORY_S = 5.0  # For catching up after a box is drawn, and for the start of a recording.
@@ -24,14 +26,20 @@ _HEARTBEAT_S = 0.4  # With every camera down, empty pairs keep time moving for t
 Listener = Callable[[Pair], None]
 
 
+def with_passwords(specs: Specs) -> Specs:
+    visible, thermal = (s and s.at(recall_password(s.address, role)) for role, s in zip(Role, specs, strict=True))
+    return visible, thermal
+
+
 class LiveRig:
     """Pairs are numbered from 0, and timed in seconds since the rig was made."""
 
     def __init__(self, specs: Specs, connect: Connect = connect, patience: Patience = DEFAULT_PATIENCE) -> None:
-        visible, thermal = specs
+        visible, thermal = specs = with_passwords(specs)
         if visible and thermal and visible.address == thermal.address:
             raise UserError(f"{visible.name} cannot be both the visible and the thermal camera.")
         self.specs = specs
+        self.files: list[Path] = []
         self.name = " + ".join(spec.name for spec in specs if spec)
         self.feeds = {r: Feed(s, r, connect, self._receive, patience) for r, s in zip(Role, specs, strict=True) if s}
         self._origin_s = now_s()

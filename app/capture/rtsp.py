@@ -9,9 +9,9 @@ import av
 from app.capture.camera import Camera, CameraError, CameraRefusedError, now_s
 from app.capture.encoded import Encoded, PacketGroup, StreamFormat, VideoPacket
 from app.capture.frames import Frame, Role
-from app.capture.spec import HIDDEN, SourceSpec
+from app.capture.spec import SourceSpec
 from app.capture.video import FrameConverter
-from app.storage.passwords import recall_address
+from app.model.address import HIDDEN
 
 # Each brand's (visible, thermal) path.
 BRANDS = {
@@ -34,17 +34,6 @@ def dual_spectrum_addresses(brand: str, host: str, user: str, password: str) -> 
     return visible, thermal
 
 
-def _url_of(spec: SourceSpec) -> str:
-    address = recall_address(spec.address) if HIDDEN in spec.address else spec.address
-    if address is None:
-        raise CameraRefusedError(f"The password for {spec.name} is not remembered. Type it in place of {HIDDEN}.")
-    rest = address.partition("://")[2]
-    if login := re.fullmatch(r"([^:/@]*):(.*)@([^@]*)", rest):
-        # Typed as it is, a password with "/" or "#" would be taken for the end of the host name.
-        rest = f"{login[1]}:{quote(login[2], safe='%')}@{login[3]}"
-    return f"{spec.kind}://{rest}"
-
-
 class RtspCamera(Camera):
     """FFmpeg's errors quote the address, so none is passed on or chained."""
 
@@ -52,8 +41,10 @@ class RtspCamera(Camera):
 
     def __init__(self, spec: SourceSpec, role: Role) -> None:
         self._name = spec.name
+        if spec.address.lacks_password:
+            raise CameraRefusedError(f"The password for {spec.name} is not remembered. Type it in place of {HIDDEN}.")
         try:
-            self._container = av.open(_url_of(spec), options=_OPTIONS, timeout=_TIMEOUTS_S)
+            self._container = av.open(spec.address.url(), options=_OPTIONS, timeout=_TIMEOUTS_S)
         except (av.HTTPUnauthorizedError, av.HTTPForbiddenError):
             raise CameraRefusedError(
                 f"{self._name} rejected the user name or password. It is not tried again, as that can lock the account."

@@ -1,36 +1,24 @@
-"""How a source is named and set up, and how its password is kept out of sight."""
+"""How a source is named and set up."""
 
-import re
+from pathlib import Path
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.capture.frames import Size
+from app.model.address import Address
 from calibration import CameraGeometry, Flip, Rotation
 
-HIDDEN = "***"
 NO_SOURCE = "none"
 LIVE_KINDS = ("usb", "rtsp", "rtsps", "magnity", "lepton", "boson", "p2pro")
 
 
-# Up to the last "@", because people paste passwords that hold "@", "/" or spaces unescaped.
-_LOGIN_PASSWORD = re.compile(r"(:[/\\]+[^:/@\s]*:).*@")
-_BARE_PASSWORD = re.compile(r"^([^:/\\@\s]{2,}:)(?![/\\])\S*@")  # With the "rtsp://" forgotten.
-_QUERY_PASSWORD = re.compile(r"((?:password|passwd|pwd|pass|token)=)[^&\s]+", re.IGNORECASE)
-
-
-def redact(text: str) -> str:
-    """Hide the password of any address in `text`."""
-    for login in (_LOGIN_PASSWORD, _BARE_PASSWORD):
-        text = login.sub(rf"\g<1>{HIDDEN}@", text)
-    return _QUERY_PASSWORD.sub(rf"\g<1>{HIDDEN}", text)
-
-
 class SourceSpec(BaseModel):
-    """A file, folder or camera. `address` may hold a password: show `name` instead."""
+    """A file, folder or camera."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
 
-    address: str = Field(repr=False)
+    address: Address = Address.parse("")
     flip: Flip = "none"
     rotation: Rotation = 0
     offset_s: float = 0.0  # Added to the source's timestamps: negative for a camera that runs late.
@@ -40,17 +28,25 @@ class SourceSpec(BaseModel):
 
     @property
     def name(self) -> str:
-        return redact(self.address)
+        return self.address.shown
+
+    @property
+    def path(self) -> Path:
+        return Path(self.address.reveal())
+
+    def at(self, address: Address | str) -> Self:
+        """The same settings for another source."""
+        return self.model_copy(update={"address": Address.parse(address) if isinstance(address, str) else address})
 
     @property
     def kind(self) -> str:
         """The part before the colon for a camera or the demo, and "file" for anything else."""
-        prefix, colon, _ = self.address.partition(":")
+        prefix, colon, _ = self.name.partition(":")
         return prefix.lower() if colon and prefix.lower() in (*LIVE_KINDS, "demo") else "file"
 
     @property
     def target(self) -> str:
-        return self.address.partition(":")[2].strip()
+        return self.name.partition(":")[2].strip()
 
     @property
     def is_live(self) -> bool:

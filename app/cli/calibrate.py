@@ -10,9 +10,9 @@ import numpy as np
 from app.capture.clip import Clip
 from app.capture.frames import Image, Pair, Role
 from app.capture.inputs import Source, open_input
-from app.cli.options import camera_settings, input_options
+from app.cli.options import camera_settings, files_read, input_options
 from app.errors import UserError
-from app.storage.files import check_file
+from app.storage.files import check_file, check_unread
 from app.storage.points import read_points
 from calibration import Calibration, CalibrationError, PointPair, save_calibration
 from calibration.automatic import match_scene
@@ -59,10 +59,11 @@ def command(
     """
     if bool(board_text) == bool(points or auto):
         raise click.UsageError("Choose one way to match: --points FILE, --auto or --board KIND:WxH.")
-    check_file(output, overwrite=overwrite)
     board = Board.parse(board_text) if board_text else None
     pairs = read_points(points) if points else ()
     with open_input(inputs, camera_settings(offset, **cameras)) as source:
+        check_unread(output, files_read(source, points))
+        check_file(output, overwrite=overwrite)
         if not all(map(source.has, Role)):
             raise UserError("Aligning needs both cameras: give VISIBLE THERMAL.")
         if not isinstance(source, Clip):

@@ -14,6 +14,7 @@ from app.evaluation.dataset import Dataset, load_dataset
 from app.evaluation.entrants import Entrant, make_entrants
 from app.evaluation.results import Results, read_results
 from app.evaluation.standings import as_json, as_table, problems, rank
+from app.storage.files import check_file
 from tracker_core import DEFAULT_TRACKER
 from tracker_core.metrics import PROTOCOLS
 
@@ -43,6 +44,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True)
 @click.option("-j", "--jobs", type=click.IntRange(1, 60), help="Sequences run at once. [default: one for each core]")
 @click.option("--fresh", is_flag=True, help="Run again what an earlier run finished.")
+@click.option("--overwrite", is_flag=True, help="Replace report.html if it exists.")
 def command(
     folder: Path,
     trackers: tuple[str, ...],
@@ -56,6 +58,7 @@ def command(
     seed: int,
     jobs: int | None,
     fresh: bool,
+    overwrite: bool,
 ) -> None:
     """Score trackers or result files on a benchmark.
 
@@ -71,6 +74,7 @@ def command(
         raise UserError(f"Two sets of results are named {twice[0]}: rename one's folder or files")
     if report:
         report.mkdir(parents=True, exist_ok=True)  # Fail now, not after the run.
+        check_file(report / "report.html", overwrite=overwrite)
     _say(f"{dataset.protocol.name} protocol: {dataset.protocol.summary}.", *dataset.notes)
     if entrants:
         output = output or (report / "results" if report else _default_output(dataset))

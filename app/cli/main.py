@@ -5,6 +5,7 @@ import importlib
 import logging
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 from types import ModuleType
 
@@ -53,17 +54,19 @@ def run(arguments: Sequence[str] | None = None) -> int:
     # OpenCV prints its own complaints about input that is reported properly here.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        return cli.main(arguments, prog_name="duotrack", standalone_mode=False) or 0
+        # On Windows click would expand "$" and "%", and so alter passwords.
+        return cli.main(arguments, prog_name="duotrack", standalone_mode=False, windows_expand_args=False) or 0
     except click.Abort:
         return _INTERRUPTED
     except Exception as error:
-        from app.messages import explain
+        from app.messages import explain, hide_passwords
 
         usage = isinstance(error, click.ClickException)
-        click.echo(f"duotrack: {explain(error)}", err=True)
+        click.echo(f"duotrack: {explain(error, arguments)}", err=True)
         if os.environ.get("DUOTRACK_DEBUG"):
-            raise
+            click.echo(hide_passwords(traceback.format_exc(), arguments), err=True)
         return 2 if usage else 1
 
 

@@ -7,8 +7,10 @@ from typing import Any
 import click
 from pydantic import ValidationError
 
+from app.capture.inputs import Source
 from app.capture.spec import SourceSpec, Specs
 from app.errors import UserError
+from app.storage.settings import settings_path
 from calibration import Calibration, load_calibration
 from tracker_core import TRACKERS
 
@@ -25,8 +27,15 @@ _PER_CAMERA = {
 TRACKER_NAMES = click.Choice(list(TRACKERS), case_sensitive=False)
 
 
-def _load(_context: click.Context, _parameter: click.Parameter, path: Path | None) -> Calibration | None:
+def _load(context: click.Context, _parameter: click.Parameter, path: Path | None) -> Calibration | None:
+    context.meta["calibration"] = path
     return load_calibration(path) if path else None
+
+
+def files_read(source: Source, *others: Path | None) -> list[Path]:
+    """All that the running command reads, and so may not write."""
+    calibration = click.get_current_context().meta["calibration"]
+    return [*source.files, *filter(None, (calibration, settings_path(), *others))]
 
 
 def input_options(command: Command) -> Command:
@@ -59,7 +68,7 @@ def camera_settings(offset: float, **options: str | None) -> Specs:
             if value:
                 camera[name] = value.split("x") if name == "size" else int(value) if value.isdecimal() else value
     try:
-        return SourceSpec(address="", **fields[0]), SourceSpec(address="", **fields[1])
+        return SourceSpec(**fields[0]), SourceSpec(**fields[1])
     except ValidationError as error:
         problem = error.errors()[0]
         raise UserError(f"--{str(problem['loc'][0]).removesuffix('_s')}: {problem['msg']}.") from None

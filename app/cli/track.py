@@ -14,14 +14,14 @@ from app.capture.clip import Clip
 from app.capture.frames import Pair
 from app.capture.inputs import open_input
 from app.capture.rig import LiveRig
-from app.cli.options import TRACKER_NAMES, camera_settings, frame_range, input_options
+from app.cli.options import TRACKER_NAMES, camera_settings, files_read, frame_range, input_options
 from app.cli.stopping import stop_request
 from app.errors import UserError
 from app.export.plot import export_plot_picture
 from app.export.run import Run
 from app.export.video import video_writer
 from app.pipeline.engine import Engine, TrackerChoice
-from app.storage.files import check_file
+from app.storage.files import check_file, check_unread
 from app.storage.tables import is_number, split_cells
 from app.storage.track_log import TrackLog
 from calibration import Calibration
@@ -37,9 +37,9 @@ def _parse_box(text: str) -> Box:
     return Box(*(float(cell.replace(",", ".")) for cell in cells))
 
 
-def _check_outputs(inputs: tuple[str, ...], outputs: dict[str, Path | None], *, overwrite: bool) -> None:
+def _check_outputs(read: list[Path], outputs: dict[str, Path | None], *, overwrite: bool) -> None:
     """`outputs` are by the ending that each must have."""
-    taken = [Path(address).resolve() for address in inputs if "://" not in address]
+    taken = []
     for suffix, path in outputs.items():
         if path is None:
             continue
@@ -47,6 +47,7 @@ def _check_outputs(inputs: tuple[str, ...], outputs: dict[str, Path | None], *, 
             raise UserError(f"{path} is named twice. Give each output a file of its own.")
         if not path.name.lower().endswith(suffix):
             raise UserError(f"{path} should end in {suffix}.")
+        check_unread(path, read)
         check_file(path, overwrite=overwrite)
         taken.append(path.resolve())
 
@@ -99,8 +100,8 @@ def command(
     """Track without a window. INPUT is VISIBLE THERMAL, or one folder. Live cameras run until Ctrl-C."""
     boxes = [_parse_box(text) for text in box_texts]
     choice = TrackerChoice(tracker, seed, dict(setting.partition("=")[::2] for setting in settings))
-    _check_outputs(inputs, {"": output, ".mp4": video, ".png": plot}, overwrite=overwrite)
     with open_input(inputs, camera_settings(**cameras)) as source, ExitStack() as stack:
+        _check_outputs(files_read(source), {"": output, ".mp4": video, ".png": plot}, overwrite=overwrite)
         if not boxes and isinstance(source, Clip) and source.first_box and start in (None, source.first_box[0]):
             start, boxes = source.first_box[0], [source.first_box[1]]
         if not boxes:

@@ -8,6 +8,7 @@ from app.capture.images import write_image
 from app.errors import UserError
 from app.export.outputs import Progress, drafted_file, no_progress
 from app.export.run import Run
+from app.storage.files import check_unread
 from app.storage.track_log import as_cell
 
 PICTURE_SIZE = 2560, 800
@@ -21,6 +22,7 @@ def export_plot_picture(run: Run, path: Path, *, overwrite: bool = False) -> Non
 
     if run.target is None or not len(times := run.target.history.between(-math.inf, math.inf)["time_s"]):
         raise UserError(_NOTHING)
+    check_unread(path, run.engine.source.files)
     with drafted_file(path, overwrite=overwrite) as draft:
         chart = WeightChart(PICTURE_SIZE, PAPER, run.cameras)
         chart.lay_out(run.title, float(times[0]), float(times[-1]), run.marks)
@@ -32,6 +34,7 @@ def export_plot_table(run: Run, path: Path, *, overwrite: bool = False, progress
     total = sum(len(target.history.indices()) for target in run.engine.targets.values())
     if not total:
         raise UserError(_NOTHING)
+    check_unread(path, run.engine.source.files)
     marks, done = run.marks, 0
     with drafted_file(path, overwrite=overwrite) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")

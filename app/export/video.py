@@ -11,6 +11,7 @@ from app.export.run import Run
 from app.pipeline.display import PALETTES
 from app.pipeline.engine import Step
 from app.storage.encoding import Encoder
+from app.storage.files import check_unread
 
 DEFAULT_PALETTE = next(iter(PALETTES))
 
@@ -25,6 +26,7 @@ def video_writer(
     """Writes `first`, and yields a function that adds each later step. `end_s` is infinite where it is unknown."""
     from app.export.composition import Composer  # Matplotlib takes half a second to load.
 
+    check_unread(path, run.engine.source.files)
     composer = Composer(run, first, end_s, palette)
     with (
         drafted_file(path, overwrite=overwrite) as draft,

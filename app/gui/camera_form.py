@@ -9,11 +9,12 @@ from app.capture.drivers import FoundCamera
 from app.capture.feed import Health
 from app.capture.frames import Role
 from app.capture.rig import LiveRig
-from app.capture.spec import SourceSpec, redact
+from app.capture.spec import SourceSpec
 from app.errors import UserError
 from app.gui import theme
 from app.gui.image_view import ImageView
 from app.gui.widgets import plain_label, rate_box
+from app.model.address import Address
 from app.pipeline.display import ThermalDisplay
 
 
@@ -35,7 +36,7 @@ class CameraForm(QWidget):
     def __init__(self, role: Role) -> None:
         super().__init__()
         self._role = role
-        self._addresses: dict[str, str] = {}  # By the text shown for each, which holds no password.
+        self._addresses: dict[str, Address] = {}  # By the text shown for each, which holds no password.
         self._rig: LiveRig | None = None
         self._display = ThermalDisplay()
         self.preview = ImageView()
@@ -72,16 +73,15 @@ class CameraForm(QWidget):
         text = self.address.currentText()
         self.address.clear()
         for camera in cameras:
-            self._addresses[shown := f"{camera.name} ({camera.address})"] = camera.address
+            self._addresses[shown := f"{camera.name} ({camera.address})"] = Address.parse(camera.address)
             self.address.addItem(shown)
         likely = (f"{c.name} ({c.address})" for c in cameras if c.is_thermal == (self._role is Role.THERMAL))
         self.address.setEditText(text or next(likely, ""))
         self.update_preview()
 
-    def set_address(self, address: str) -> None:
-        if redact(address) != address:
-            self._addresses[redact(address)] = address
-        self.address.setEditText(redact(address))
+    def set_address(self, address: Address) -> None:
+        self._addresses[address.shown] = address
+        self.address.setEditText(address.shown)
 
     def set_spec(self, spec: SourceSpec) -> None:
         self.set_address(spec.address)
@@ -100,7 +100,7 @@ class CameraForm(QWidget):
             return None
         size = re.fullmatch(r"(\d+)x(\d+)", self._size.currentText())
         spec = SourceSpec(
-            address=self._addresses.get(text, text),
+            address=self._addresses.get(text) or Address.parse(text),
             flip=self._flip.currentData(),
             rotation=self._rotation.currentData(),
             offset_s=self._offset.value(),
@@ -124,7 +124,7 @@ class CameraForm(QWidget):
             return
         self.stop_preview()
         if spec and self.isVisible():
-            if redact(self.address.currentText()) != self.address.currentText():
+            if Address.parse(self.address.currentText()).has_password:
                 self.set_address(spec.address)
             self._rig = LiveRig(specs)
             self._rig.start()

@@ -15,6 +15,7 @@ from app.errors import UserError
 from app.gui import theme
 from app.gui.camera_form import CameraForm
 from app.gui.widgets import button, plain_label
+from app.model.address import Address
 from app.storage.settings import update_settings
 
 
@@ -59,7 +60,7 @@ class ConnectDialog(QDialog):
             login = self.user.text().strip(), self.password.text()
             addresses = dual_spectrum_addresses(self.brand.currentText(), self.host.text(), *login)
             for form, address in zip(self.forms, addresses, strict=True):
-                form.set_address(address)
+                form.set_address(Address.parse(address))
                 form.update_preview()
 
     def _search(self) -> None:

@@ -71,12 +71,13 @@ class OpenDialog(QDialog):
 
     def _open(self) -> None:
         visible, thermal = (
-            SourceSpec(address="", fps=rate.value() or None, offset_s=offset)
+            SourceSpec(fps=rate.value() or None, offset_s=offset)
             for rate, offset in zip(self._rates, (0.0, self._offset.value()), strict=True)
         )
+        typed = [path.text().strip(' "') or NO_SOURCE for path in self.paths]
         try:
-            self.source = open_input([path.text().strip(' "') or NO_SOURCE for path in self.paths], (visible, thermal))
+            self.source = open_input(typed, (visible, thermal))
         except Exception as error:
-            self.problem.setText(explain(error))
+            self.problem.setText(explain(error, typed))
         else:
             self.accept()

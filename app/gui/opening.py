@@ -18,7 +18,7 @@ from app.gui.open_dialog import OpenDialog
 from app.gui.widgets import Banner
 from app.messages import explain
 from app.pipeline.origin import input_of
-from app.storage.passwords import forget_address, remember_address
+from app.storage.passwords import forget_password, keep_password
 from app.storage.settings import SavedRig, load_settings, update_settings
 from calibration import Calibration, CalibrationError, load_calibration
 
@@ -110,10 +110,10 @@ class Opener(QObject):
         dialog = ConnectDialog(self._window, specs)
         if dialog.exec() and isinstance(dialog.source, LiveRig):
             self.open(dialog.source)
-            for spec in filter(None, dialog.source.specs):
+            for role, feed in dialog.source.feeds.items():
                 if not dialog.remember.isChecked():
-                    forget_address(spec.address)
-                elif not remember_address(spec.address):
+                    forget_password(feed.spec.address)
+                elif not keep_password(feed.spec.address, role):
                     self._banner.say(
                         "This system has no password store, so the password must be typed at the next start."
                     )

@@ -11,7 +11,7 @@ from app.errors import UserError
 from app.gui import theme
 from app.gui.controller import Controller
 from app.gui.widgets import Banner, action
-from app.storage.files import default_recordings_folder, unused_path
+from app.storage.files import check_unread, default_recordings_folder, unused_path
 from app.storage.settings import load_settings
 from app.storage.snapshots import save_snapshot
 from app.storage.track_log import TrackLog
@@ -44,6 +44,7 @@ class Saving(QObject):
     def save_log(self, path: Path) -> None:
         assert self._controller.replay
         timeline, targets = self._controller.replay.clip.timeline, self._controller.targets
+        check_unread(path, self._controller.replay.clip.files)
         names = {number: target.name for number, target in targets.items()}
         with closing(TrackLog(path, overwrite=True, names=names)) as log:
             for index in sorted({index for target in targets.values() for index in target.history.indices()}):

@@ -23,7 +23,7 @@ def specs_of(clip: Clip) -> Specs:
 
 
 def _sequence_of(clip: Clip) -> Sequence | None:
-    paths = [Path(spec.address).absolute() if spec else None for spec in specs_of(clip)]
+    paths = [spec.path.absolute() if spec else None for spec in specs_of(clip)]
     first = next(filter(None, paths))
     sequence = find_sequence(first.parent) if clip.first_box and first.exists() else None
     return sequence if sequence and paths == [sequence.visible, sequence.thermal] else None
@@ -35,9 +35,9 @@ def input_of(clip: Clip) -> list[str] | None:
         return [str(folder)]
     if sequence := _sequence_of(clip):
         return [str(sequence.folder)]
-    if any(spec and spec.address.lower() in DEMO_ADDRESSES for spec in specs_of(clip)):
+    if any(spec and spec.name.lower() in DEMO_ADDRESSES for spec in specs_of(clip)):
         return None
-    return [str(Path(spec.address).absolute()) if spec else NO_SOURCE for spec in specs_of(clip)]
+    return [str(spec.path.absolute()) if spec else NO_SOURCE for spec in specs_of(clip)]
 
 
 def truths_of(clip: Clip) -> Boxes | None:

@@ -1,7 +1,7 @@
 """Where the user's files live, and writing them without losing any."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import platformdirs
 
 from app.errors import UserError
 
+_IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"})
 RESERVE_BYTES = 200 << 20  # Left free, so that files can be closed and the system goes on working.
 
 
@@ -27,6 +28,23 @@ def check_file(path: Path, *, overwrite: bool) -> None:
         raise UserError(f"{path} already exists. Choose another name, or add --overwrite.")
     if not path.parent.is_dir():
         raise UserError(f"The folder {path.parent} does not exist.")
+
+
+def check_unread(path: Path, read: Iterable[Path]) -> None:
+    """Refuse an output that is an input, by any name or link. A folder in `read` stands for its images."""
+    place, exists = path.resolve(), path.exists()
+    for each in read:
+        if each.is_dir():
+            if place.parent == each.resolve() and is_image(place):
+                raise UserError(f"{path} would be among the frames in {each}. Choose another folder.")
+            if exists and any(image.exists() and image.samefile(path) for image in each.iterdir() if is_image(image)):
+                raise UserError(f"{path} is a frame of {each}, and inputs are never replaced. Choose another name.")
+        elif place == each.resolve() or (exists and each.exists() and each.samefile(path)):
+            raise UserError(f"{path} belongs to the input, and inputs are never replaced. Choose another name.")
+
+
+def is_image(path: Path) -> bool:
+    return path.suffix.lower() in _IMAGE_SUFFIXES and not path.name.startswith(".")
 
 
 def check_folder(path: Path) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from app.capture.frames import Pair
-from app.capture.spec import redact
+from app.model.address import redact
 from app.storage.events import EVENTS_FILE, Incident, append_incident
 from app.storage.files import check_space, unused_path
 from app.storage.recording_format import TRACK_FILE

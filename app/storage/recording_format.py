@@ -5,6 +5,7 @@ from pathlib import Path
 from pydantic import AwareDatetime, BaseModel, Field
 
 from app.storage.descriptions import read_versioned
+from app.storage.events import EVENTS_FILE, NAMES_FILE
 from calibration import Flip, Rotation
 from calibration.file import write_atomically
 
@@ -46,6 +47,13 @@ class Description(BaseModel):
     started: AwareDatetime
     cameras: dict[str, RecordedCamera] = {}  # By role: "visible", "thermal".
     calibrations: list[CalibrationChange] = []
+
+    @property
+    def file_names(self) -> list[str]:
+        """Of all that belongs to the recording, or could."""
+        segments = [segment.file for camera in self.cameras.values() for segment in camera.segments]
+        calibrations = [change.file for change in self.calibrations if change.file]
+        return [DESCRIPTION_FILE, PAIRS_FILE, TRACK_FILE, EVENTS_FILE, NAMES_FILE, *segments, *calibrations]
 
 
 def is_recording(folder: Path) -> bool:

@@ -4,7 +4,7 @@ import logging
 import threading
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError, field_serializer
+from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from app.capture.spec import SourceSpec, Specs
 from app.storage.files import config_folder, unused_path
@@ -25,10 +25,6 @@ class SavedRig(BaseModel):
     @property
     def specs(self) -> Specs:
         return self.visible, self.thermal
-
-    @field_serializer("visible", "thermal")
-    def _without_password(self, spec: SourceSpec | None) -> SourceSpec | None:
-        return spec and spec.model_copy(update={"address": spec.name})
 
 
 class WindowState(BaseModel):

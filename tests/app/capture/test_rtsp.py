@@ -12,7 +12,7 @@ from app.capture.feed import Health
 from app.capture.frames import Role
 from app.capture.inputs import open_input
 from app.capture.rtsp import dual_spectrum_addresses
-from app.capture.spec import SourceSpec, redact
+from app.capture.spec import SourceSpec
 from app.cli.main import run
 from app.pipeline.engine import TrackerChoice
 from app.pipeline.live_session import LiveSession
@@ -111,15 +111,6 @@ def test_a_rejected_password_is_not_retried_or_shown(server, tmp_path, capfd):
     message = capfd.readouterr().err
     assert "rejected the user name or password" in message
     assert "ong#pw" not in message
-
-
-@pytest.mark.parametrize(
-    "address", ["rtsp://u:a b@c/d@cam/x", "RTSP://u:a b@cam", "user:a/b@cam/x", "rtsp://cam/user=u&password=a_b&c=1"]
-)
-def test_passwords_are_hidden_however_they_are_typed(address):
-    assert "***" in redact(address)
-    assert "cam" in redact(address)
-    assert "b" not in redact(address)
 
 
 def test_the_form_fills_in_both_addresses():

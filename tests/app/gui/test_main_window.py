@@ -85,7 +85,7 @@ def test_a_password_reaches_no_title_field_or_file(qtbot, window):
     window.opener.open(LiveRig((spec, None), lambda _spec, role: FakeCamera(role)))
     dialog = ConnectDialog(window, (spec, None))
     assert dialog.forms[0].spec() == spec
-    assert load_settings().rig.visible.address == spec.name
+    assert load_settings().rig.visible.address.reveal() == spec.name
     assert "s3cret" not in window.windowTitle() + settings_path().read_text() + dialog.forms[0].address.currentText()
 
 

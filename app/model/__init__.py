@@ -1,0 +1,1 @@
+"""The values that every layer shares: frames, addresses, events and annotations."""
