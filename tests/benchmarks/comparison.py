@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from app.evaluation.peers import PEERS, Peer, installed_peers
+from duotrack.evaluation.peers import PEERS, Peer, installed_peers
 from tests.benchmarks.trackers import timed_updates
 from tests.tracker_core.footage import STARTS, tracks
 from tracker_core import DEFAULT_TRACKER, TRACKERS, create_tracker, warm_up

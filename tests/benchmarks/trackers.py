@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from app.evaluation.peers import Peer
+from duotrack.evaluation.peers import Peer
 from tests.tracker_core.footage import STARTS, tracks
 from tests.tracker_core.scenes import Stage
 from tracker_core import DEFAULT_TRACKER, TRACKERS, Box, create_tracker, warm_up

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.capture.replay import open_sequence
-from app.evaluation.dataset import load_dataset
+from duotrack.capture.files.opening import open_sequence
+from duotrack.evaluation.dataset import load_dataset
 from tests.tracker_core.scenes import run
 from tracker_core import Box
 from tracker_core.metrics import PROTOCOLS
