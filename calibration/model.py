@@ -117,17 +117,6 @@ class Calibration:
             ),
         )
 
-    def to_json(self) -> str:
-        from calibration.file import encode  # The file format is built on this module.
-
-        return encode(self)
-
-    @staticmethod
-    def from_json(text: str | bytes) -> "Calibration":
-        from calibration.file import decode
-
-        return decode(text)
-
 
 def _change(camera: str, old: CameraGeometry, new: CameraGeometry) -> Floats:
     scale_x, scale_y = np.divide(new.sensor_size, old.sensor_size)

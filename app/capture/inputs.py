@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from app.capture.clip import Clip
-from app.capture.images import list_images
-from app.capture.recorded import open_recording
-from app.capture.replay import holds_deep_grey, open_clip, open_sequence
-from app.capture.rig import LiveRig
-from app.capture.spec import NO_SOURCE, SourceSpec, Specs
-from app.errors import UserError
-from app.storage.datasets import find_sequence
-from app.storage.recording_format import recording_at
+from duotrack.capture.files.clip import Clip
+from duotrack.capture.files.images import list_images
+from duotrack.capture.files.opening import holds_deep_grey, open_clip, open_sequence
+from duotrack.capture.files.recorded import open_recording
+from duotrack.capture.live.rig import LiveRig
+from duotrack.model.errors import UserError
+from duotrack.model.spec import NO_SOURCE, SourceSpec, Specs
+from duotrack.storage.datasets.layouts import find_sequence
+from duotrack.storage.recordings.format import recording_at
 
 Source = Clip | LiveRig
 

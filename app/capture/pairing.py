@@ -10,7 +10,7 @@ from collections import deque
 import numpy as np
 from numpy.typing import NDArray
 
-from app.capture.frames import Frame, Frames, Role
+from duotrack.model.frames import Frame, Frames, Role
 
 # In frame periods of the faster camera. A little over a half, or two equal cameras that are half a period apart would
 # change partners with every bit of jitter.

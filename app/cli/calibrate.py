@@ -7,19 +7,19 @@ from pathlib import Path
 import click
 import numpy as np
 
-from app.capture.clip import Clip
-from app.capture.frames import Image, Pair, Role
-from app.capture.inputs import Source, open_input
-from app.cli.options import camera_settings, files_read, input_options
-from app.errors import UserError
-from app.storage.files import check_file, check_unread
-from app.storage.points import read_points
 from calibration import Calibration, CalibrationError, PointPair, save_calibration
 from calibration.automatic import match_scene
 from calibration.boards import Board, match_board
 from calibration.fitting import POINTS_NEEDED, Fit, PointState, fit_calibration
 from calibration.model import Model
 from calibration.verdict import ONE_DISTANCE
+from duotrack.capture.files.clip import Clip
+from duotrack.capture.inputs import Source, open_input
+from duotrack.cli.options import camera_settings, files_read, input_options
+from duotrack.model.errors import UserError
+from duotrack.model.frames import Image, Pair, Role
+from duotrack.storage.files import check_file, check_unread
+from duotrack.storage.points import read_points
 
 _FRAMES_TRIED = 5
 _FILE = click.Path(dir_okay=False, path_type=Path)

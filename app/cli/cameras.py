@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from app.capture.drivers import find_cameras
-from app.capture.magnity_sdk import load_sdk
-from app.storage.settings import update_settings
+from duotrack.capture.drivers.magnity_sdk import load_sdk
+from duotrack.capture.drivers.registry import find_cameras
+from duotrack.storage.user.settings import update_settings
 
 
 @click.command()

@@ -8,13 +8,13 @@ from pathlib import Path
 import click
 import platformdirs
 
-from app.cli.progress import progress_bar
-from app.errors import UserError
-from app.evaluation.dataset import Dataset, load_dataset
-from app.evaluation.entrants import Entrant, make_entrants
-from app.evaluation.results import Results, read_results
-from app.evaluation.standings import as_json, as_table, problems, rank
-from app.storage.files import check_file
+from duotrack.cli.progress import progress_bar
+from duotrack.evaluation.dataset import Dataset, load_dataset
+from duotrack.evaluation.entrants import Entrant, make_entrants
+from duotrack.evaluation.results import Results, read_results
+from duotrack.evaluation.standings import as_json, as_table, problems, rank
+from duotrack.model.errors import UserError
+from duotrack.storage.files import check_file
 from tracker_core import DEFAULT_TRACKER
 from tracker_core.metrics import PROTOCOLS
 
@@ -83,7 +83,7 @@ def command(
     standings = rank(dataset, everyone)
     click.echo(json.dumps(as_json(dataset, standings), indent=2) if print_json else as_table(dataset, standings))
     if report:
-        from app.evaluation.report import write_report  # Matplotlib takes half a second to load.
+        from duotrack.evaluation.report import write_report  # Matplotlib takes half a second to load.
 
         _say(f"Report: {write_report(report, dataset, standings)}")
     if left_out := problems(dataset, standings):
@@ -102,7 +102,7 @@ def _default_output(dataset: Dataset) -> Path:
 
 
 def _run(dataset: Dataset, entrants: list[Entrant], output: Path, jobs: int, *, resume: bool) -> list[Results]:
-    from app.evaluation.runner import run_entrants  # Scoring result files needs no video decoder.
+    from duotrack.evaluation.runner import run_entrants  # Scoring result files needs no video decoder.
 
     with progress_bar() as progress:
         everyone, resumed = run_entrants(dataset, entrants, output, jobs=jobs, resume=resume, progress=progress)

@@ -5,18 +5,18 @@ from typing import Any
 
 import click
 
-from app.capture.inputs import open_input
-from app.cli.options import camera_settings, frame_range, input_options
-from app.cli.progress import progress_bar
-from app.errors import UserError
-from app.export.dataset import LAYOUTS, export_dataset
-from app.export.labels import labels_of_log
-from app.export.run import Run
-from app.pipeline.engine import Engine
-from app.storage.datasets import Layout
-from app.storage.files import check_folder
-from app.storage.recording_format import TRACK_FILE, recording_at
 from calibration import Calibration
+from duotrack.capture.inputs import open_input
+from duotrack.cli.options import camera_settings, frame_range, input_options
+from duotrack.cli.progress import progress_bar
+from duotrack.export.dataset import LAYOUTS, export_dataset
+from duotrack.export.labels import labels_of_log
+from duotrack.export.run import Run
+from duotrack.model.errors import UserError
+from duotrack.pipeline.engine import Engine
+from duotrack.storage.datasets.layouts import Layout
+from duotrack.storage.files import check_folder
+from duotrack.storage.recordings.format import TRACK_FILE, recording_at
 
 
 @click.command()

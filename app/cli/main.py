@@ -36,7 +36,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = load(f"app.cli.{cmd_name}").command
+        command: click.Command = load(f"duotrack.cli.{cmd_name}").command
         return command
 
 
@@ -46,7 +46,7 @@ class _LazyGroup(click.Group):
 def cli(context: click.Context) -> None:
     """Follow a target through a visible and a thermal camera at once. With no command, opens the window."""
     if context.invoked_subcommand is None:
-        load("app.gui.application").run_window()
+        load("duotrack.gui.application").run_window()
 
 
 def run(arguments: Sequence[str] | None = None) -> int:
@@ -61,7 +61,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except click.Abort:
         return _INTERRUPTED
     except Exception as error:
-        from app.messages import explain, hide_passwords
+        from duotrack.model.messages import explain, hide_passwords
 
         usage = isinstance(error, click.ClickException)
         click.echo(f"duotrack: {explain(error, arguments)}", err=True)

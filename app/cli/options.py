@@ -7,11 +7,11 @@ from typing import Any
 import click
 from pydantic import ValidationError
 
-from app.capture.inputs import Source
-from app.capture.spec import SourceSpec, Specs
-from app.errors import UserError
-from app.storage.settings import settings_path
 from calibration import Calibration, load_calibration
+from duotrack.capture.inputs import Source
+from duotrack.model.errors import UserError
+from duotrack.model.spec import SourceSpec, Specs
+from duotrack.storage.user.settings import settings_path
 from tracker_core import TRACKERS
 
 Command = Callable[..., None]

@@ -8,16 +8,16 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from app.capture.demo import demo_scene
-from app.capture.frames import Role
-from app.capture.inputs import open_cameras
-from app.cli.options import camera_settings, input_options
-from app.cli.stopping import stop_request
-from app.errors import UserError
-from app.pipeline.alignment import align
-from app.storage.files import check_folder
-from app.storage.recorder import Recorder
 from calibration import Calibration
+from duotrack.capture.files.demo import demo_scene
+from duotrack.capture.inputs import open_cameras
+from duotrack.cli.options import camera_settings, input_options
+from duotrack.cli.stopping import stop_request
+from duotrack.model.errors import UserError
+from duotrack.model.frames import Role
+from duotrack.pipeline.alignment import align
+from duotrack.storage.files import check_folder
+from duotrack.storage.recordings.recorder import Recorder
 
 
 @click.command()

@@ -10,21 +10,21 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from app.capture.clip import Clip
-from app.capture.frames import Pair
-from app.capture.inputs import open_input
-from app.capture.rig import LiveRig
-from app.cli.options import TRACKER_NAMES, camera_settings, files_read, frame_range, input_options
-from app.cli.stopping import stop_request
-from app.errors import UserError
-from app.export.plot import export_plot_picture
-from app.export.run import Run
-from app.export.video import video_writer
-from app.pipeline.engine import Engine, TrackerChoice
-from app.storage.files import check_file, check_unread
-from app.storage.tables import is_number, split_cells
-from app.storage.track_log import TrackLog
 from calibration import Calibration
+from duotrack.capture.files.clip import Clip
+from duotrack.capture.inputs import open_input
+from duotrack.capture.live.rig import LiveRig
+from duotrack.cli.options import TRACKER_NAMES, camera_settings, files_read, frame_range, input_options
+from duotrack.cli.stopping import stop_request
+from duotrack.export.plot import export_plot_picture
+from duotrack.export.run import Run
+from duotrack.export.video import video_writer
+from duotrack.model.errors import UserError
+from duotrack.model.frames import Pair
+from duotrack.pipeline.engine import Engine, TrackerChoice
+from duotrack.storage.files import check_file, check_unread
+from duotrack.storage.logs.track_log import TrackLog
+from duotrack.storage.tables import is_number, split_cells
 from tracker_core import DEFAULT_TRACKER, Box, warm_up
 
 _FILE = click.Path(path_type=Path, dir_okay=False)

@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
-from app.capture.inputs import open_input
-from app.cli.main import load
-from app.cli.options import TRACKER_NAMES, camera_settings, input_options
 from calibration import Calibration
+from duotrack.capture.inputs import open_input
+from duotrack.cli.main import load
+from duotrack.cli.options import TRACKER_NAMES, camera_settings, input_options
 
 
 @click.command()
@@ -16,4 +16,4 @@ from calibration import Calibration
 def command(inputs: tuple[str, ...], calibration: Calibration | None, tracker: str | None, **cameras: Any) -> None:
     """Open the window on INPUT: VISIBLE THERMAL, or one folder."""
     source = open_input(inputs, camera_settings(**cameras))
-    load("app.gui.application").run_window(source, calibration, tracker)
+    load("duotrack.gui.application").run_window(source, calibration, tracker)

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from app.errors import UserError
-from app.storage.tables import is_number, read_rows
+from duotrack.model.errors import UserError
+from duotrack.storage.tables import is_number, read_rows
 
 Flags = Iterator[tuple[str, str, str]]  # Attribute, sequence, and "0" or "1".
 

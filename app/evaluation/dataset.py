@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from natsort import natsorted
 
-from app.errors import UserError
-from app.evaluation.attributes import read_attributes
-from app.storage.dataset_format import has_tracker_labels
-from app.storage.datasets import Layout, Sequence, find_sequence
-from app.storage.labels import Boxes
+from duotrack.evaluation.attributes import read_attributes
+from duotrack.model.errors import UserError
+from duotrack.storage.datasets.format import has_tracker_labels
+from duotrack.storage.datasets.labels import Boxes
+from duotrack.storage.datasets.layouts import Layout, Sequence, find_sequence
 from tracker_core.metrics import PROTOCOLS, Protocol
 
 _DEPTH = 3  # As in VTUAV/test_ST/test_ST_001/animal_001.

@@ -11,8 +11,8 @@ from pathlib import Path
 import cv2
 
 import tracker_core
-from app.errors import UserError
-from app.evaluation.peers import PEERS, Peer, installed_peers, model_files
+from duotrack.evaluation.peers import PEERS, Peer, installed_peers, model_files
+from duotrack.model.errors import UserError
 from tracker_core import TRACKERS, Tracker, create_tracker
 
 _FEEDS = {"": (True, True), "blend": (True, True), "visible": (True, False), "thermal": (False, True)}

@@ -5,9 +5,9 @@ from typing import Any
 
 import cv2
 
-from app.capture.frames import Image
-from app.errors import UserError
 from calibration.structure import stretched, to_grey
+from duotrack.model.errors import UserError
+from duotrack.model.frames import Image
 from tracker_core import Box, CameraStatus, State, TrackResult
 
 # OpenCV's class, and for each of its model files the parameter that names it and a word in the file's name.

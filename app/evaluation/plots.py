@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from app.evaluation.dataset import Dataset
+from duotrack.evaluation.dataset import Dataset
 from tracker_core.metrics import Floats, Protocol, Score, centres
 
 _COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#444444"

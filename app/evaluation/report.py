@@ -7,10 +7,10 @@ from typing import NamedTuple
 import jinja2
 import numpy as np
 
-from app.evaluation import plots
-from app.evaluation.dataset import Case, Dataset
-from app.evaluation.standings import Standing, problems
 from calibration.file import write_atomically
+from duotrack.evaluation import plots
+from duotrack.evaluation.dataset import Case, Dataset
+from duotrack.evaluation.standings import Standing, problems
 from tracker_core.metrics import Floats, Score, overlaps
 
 _TIMELINE_POINTS = 300
@@ -30,7 +30,7 @@ def write_report(folder: Path, dataset: Dataset, standings: Sequence[Standing]) 
         return [plot(dataset.protocol, lines, title) for plot in (plots.precision_plot, plots.success_plot) if lines]
 
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("app.evaluation", "."),
+        loader=jinja2.PackageLoader("duotrack.evaluation", "."),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from app.errors import UserError
-from app.evaluation.dataset import Case, Dataset
-from app.evaluation.entrants import Entrant
-from app.storage.datasets import VTUAV_LABEL_STEP, Layout
-from app.storage.labels import Boxes, format_boxes, read_boxes
 from calibration.file import write_atomically
+from duotrack.evaluation.dataset import Case, Dataset
+from duotrack.evaluation.entrants import Entrant
+from duotrack.model.errors import UserError
+from duotrack.storage.datasets.labels import Boxes, format_boxes, read_boxes
+from duotrack.storage.datasets.layouts import VTUAV_LABEL_STEP, Layout
 
 
 class Trace(BaseModel):

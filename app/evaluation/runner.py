@@ -6,13 +6,13 @@ from concurrent.futures import ProcessPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
-from app.errors import UserError
-from app.evaluation.dataset import Case, Dataset
-from app.evaluation.entrants import Entrant
-from app.evaluation.results import Results, ResultSlot, Trace
-from app.evaluation.worker import Control, prepare, run_case
-from app.messages import explain
-from app.storage.datasets import Layout
+from duotrack.evaluation.dataset import Case, Dataset
+from duotrack.evaluation.entrants import Entrant
+from duotrack.evaluation.results import Results, ResultSlot, Trace
+from duotrack.evaluation.worker import Control, prepare, run_case
+from duotrack.model.errors import UserError
+from duotrack.model.messages import explain
+from duotrack.storage.datasets.layouts import Layout
 
 Progress = Callable[[int, int], None]  # Frames done, and frames to do.
 

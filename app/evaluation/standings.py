@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from app.evaluation.dataset import Dataset
-from app.evaluation.results import Results
+from duotrack.evaluation.dataset import Dataset
+from duotrack.evaluation.results import Results
 from tracker_core.metrics import Score
 
 

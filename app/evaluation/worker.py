@@ -10,11 +10,11 @@ from multiprocessing.synchronize import Event
 import cv2
 from threadpoolctl import threadpool_limits
 
-from app.capture.replay import open_sequence
-from app.errors import UserError
-from app.evaluation.dataset import Case
-from app.evaluation.entrants import Entrant
-from app.evaluation.results import Trace, rows_match
+from duotrack.capture.files.opening import open_sequence
+from duotrack.evaluation.dataset import Case
+from duotrack.evaluation.entrants import Entrant
+from duotrack.evaluation.results import Trace, rows_match
+from duotrack.model.errors import UserError
 from tracker_core import Box, warm_up
 
 

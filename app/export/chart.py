@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Polygon
 
-from app.capture.clip import Event
-from app.capture.frames import Image, Role, Size
-from app.pipeline.history import FAULT_CODES
-from app.pipeline.target import Target
+from duotrack.capture.files.clip import Event
+from duotrack.model.frames import Image, Role, Size
+from duotrack.pipeline.history import FAULT_CODES
+from duotrack.pipeline.target import Target
 
 _INCHES = 12.8  # Across, at any number of pixels, so that text keeps its share of the picture.
 _GAP_S = 1.5  # Results further apart are not joined.

@@ -6,11 +6,11 @@ from datetime import datetime
 import cv2
 import numpy as np
 
-from app.capture.frames import Image, Role, Size
-from app.export.chart import SCREEN, WeightChart
-from app.export.run import Run
-from app.pipeline.display import ThermalDisplay, coloured
-from app.pipeline.engine import Step
+from duotrack.export.chart import SCREEN, WeightChart
+from duotrack.export.run import Run
+from duotrack.model.frames import Image, Role, Size
+from duotrack.pipeline.engine import Step
+from duotrack.render.thermal import ThermalDisplay, coloured
 from tracker_core import State, TrackResult
 
 PAGE_S = 60.0  # A longer video's plot shows this much at a time.

@@ -11,19 +11,19 @@ from typing import Protocol
 
 import numpy as np
 
-from app.capture.frames import Frame, Image, Pair, Role, size_of
-from app.capture.images import write_image
-from app.errors import UserError
-from app.export.labels import Labels
-from app.export.outputs import Progress, drafted_folder, no_progress
-from app.export.run import Run
-from app.pipeline.display import ThermalDisplay
-from app.storage import dataset_format
-from app.storage.datasets import Layout
-from app.storage.files import check_space
-from app.storage.labels import format_boxes
-from app.storage.track_log import iso_time
 from calibration import Aligner, save_calibration
+from duotrack.capture.files.images import write_image
+from duotrack.export.labels import Labels
+from duotrack.export.outputs import Progress, drafted_folder, no_progress
+from duotrack.export.run import Run
+from duotrack.model.errors import UserError
+from duotrack.model.frames import Frame, Image, Pair, Role, size_of
+from duotrack.render.thermal import ThermalDisplay
+from duotrack.storage.datasets import format as dataset_format
+from duotrack.storage.datasets.labels import format_boxes
+from duotrack.storage.datasets.layouts import Layout
+from duotrack.storage.files import check_space
+from duotrack.storage.logs.track_log import iso_time
 
 LAYOUTS = Layout.PLAIN, Layout.RGBT234
 RAW_FOLDER = "thermal-raw"

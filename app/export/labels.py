@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from app.export.run import Run
-from app.storage.events import NAMES_FILE, read_names
-from app.storage.track_log import read_track_log
+from duotrack.export.run import Run
+from duotrack.storage.logs.events import NAMES_FILE, read_names
+from duotrack.storage.logs.track_log import read_track_log
 from tracker_core import Box, State, TrackResult
 
 

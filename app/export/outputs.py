@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from app.storage.files import check_file, check_folder, unused_path
+from duotrack.storage.files import check_file, check_folder, unused_path
 
 Progress = Callable[[int, int], None]  # Given how much is done, of how much. It cancels the export by raising.
 

@@ -4,12 +4,12 @@ import csv
 import math
 from pathlib import Path
 
-from app.capture.images import write_image
-from app.errors import UserError
-from app.export.outputs import Progress, drafted_file, no_progress
-from app.export.run import Run
-from app.storage.files import check_unread
-from app.storage.track_log import as_cell
+from duotrack.capture.files.images import write_image
+from duotrack.export.outputs import Progress, drafted_file, no_progress
+from duotrack.export.run import Run
+from duotrack.model.errors import UserError
+from duotrack.storage.files import check_unread
+from duotrack.storage.logs.track_log import as_cell
 
 PICTURE_SIZE = 2560, 800
 HEADER = "frame,time_s,target,name,weight_visible,weight_thermal,confidence,state,visible,thermal,events"
@@ -18,7 +18,7 @@ _NOTHING = "There are no weights to export yet: track a target first."
 
 def export_plot_picture(run: Run, path: Path, *, overwrite: bool = False) -> None:
     """The selected target's weights, on white, for a paper or a slide."""
-    from app.export.chart import PAPER, WeightChart  # Matplotlib takes half a second to load.
+    from duotrack.export.chart import PAPER, WeightChart  # Matplotlib takes half a second to load.
 
     if run.target is None or not len(times := run.target.history.between(-math.inf, math.inf)["time_s"]):
         raise UserError(_NOTHING)

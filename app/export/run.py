@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
-from app.capture.clip import Clip, Event
-from app.capture.frames import Role
-from app.errors import UserError
-from app.pipeline.engine import Engine, Step
-from app.pipeline.spoiling import Spoiler
-from app.pipeline.target import Target
+from duotrack.capture.files.clip import Clip, Event
+from duotrack.model.errors import UserError
+from duotrack.model.frames import Role
+from duotrack.pipeline.engine import Engine, Step
+from duotrack.pipeline.spoiling import Spoiler
+from duotrack.pipeline.target import Target
 from tracker_core import TRACKERS
 
 _EVERYTHING = 1 << 62

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import av
 
-from app.export.outputs import Progress, drafted_file, no_progress
-from app.export.run import Run
-from app.pipeline.display import PALETTES
-from app.pipeline.engine import Step
-from app.storage.encoding import Encoder
-from app.storage.files import check_unread
+from duotrack.export.outputs import Progress, drafted_file, no_progress
+from duotrack.export.run import Run
+from duotrack.pipeline.engine import Step
+from duotrack.render.thermal import PALETTES
+from duotrack.storage.encoding import Encoder
+from duotrack.storage.files import check_unread
 
 DEFAULT_PALETTE = next(iter(PALETTES))
 
@@ -24,7 +24,7 @@ def video_writer(
     run: Run, path: Path, first: Step, end_s: float, palette: str = DEFAULT_PALETTE, *, overwrite: bool = False
 ) -> Iterator[Callable[[Step], None]]:
     """Writes `first`, and yields a function that adds each later step. `end_s` is infinite where it is unknown."""
-    from app.export.composition import Composer  # Matplotlib takes half a second to load.
+    from duotrack.export.composition import Composer  # Matplotlib takes half a second to load.
 
     check_unread(path, run.engine.source.files)
     composer = Composer(run, first, end_s, palette)

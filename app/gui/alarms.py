@@ -8,13 +8,13 @@ from importlib.resources import files
 from PySide6.QtCore import QObject, QProcess, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
-from app.capture.camera import now_s
-from app.capture.frames import Role
-from app.gui import theme
-from app.gui.camera_views import CameraViews
-from app.gui.controller import Controller
-from app.gui.widgets import Banner, switch
-from app.storage.events import Incident, Kind
+from duotrack.capture.drivers.camera import now_s
+from duotrack.gui import theme
+from duotrack.gui.controller import Controller
+from duotrack.gui.views.camera_views import CameraViews
+from duotrack.gui.widgets import Banner, switch
+from duotrack.model.frames import Role
+from duotrack.storage.logs.events import Incident, Kind
 from tracker_core import State
 
 _PLAYERS = ("pw-play", "paplay", "aplay", "afplay")  # Qt's own sound module would double the size of the install.
@@ -22,7 +22,7 @@ _QUIET_S = 2.0  # Between two sounds.
 
 
 def play_sound() -> None:
-    path = str(files("resources") / "alarm.wav")
+    path = str(files("duotrack_resources") / "alarm.wav")
     if sys.platform == "win32":
         import winsound
 

@@ -12,13 +12,13 @@ from typing import NoReturn
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from app.capture.inputs import Source
-from app.errors import UserError
-from app.gui.main_window import MainWindow
-from app.gui.theme import apply_theme
-from app.messages import explain
-from app.storage.journal import start_diagnostics
 from calibration import Calibration
+from duotrack.capture.inputs import Source
+from duotrack.gui.main_window import MainWindow
+from duotrack.gui.theme import apply_theme
+from duotrack.model.errors import UserError
+from duotrack.model.messages import explain
+from duotrack.storage.logs.journal import start_diagnostics
 
 
 def start_application() -> QApplication:

@@ -4,17 +4,17 @@ import threading
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from app.capture.clip import Clip
-from app.capture.inputs import Source
-from app.errors import UserError
-from app.pipeline.engine import Step, Target, TrackerChoice
-from app.pipeline.live_session import LiveSession
-from app.pipeline.origin import truths_of
-from app.pipeline.replay_session import ReplaySession
-from app.pipeline.session import Session, Update
-from app.storage.events import Incident
-from app.storage.labels import Boxes
 from calibration import Calibration
+from duotrack.capture.files.clip import Clip
+from duotrack.capture.inputs import Source
+from duotrack.model.errors import UserError
+from duotrack.pipeline.engine import Step, Target, TrackerChoice
+from duotrack.pipeline.live_session import LiveSession
+from duotrack.pipeline.origin import truths_of
+from duotrack.pipeline.replay_session import ReplaySession
+from duotrack.pipeline.session import Session, Update
+from duotrack.storage.datasets.labels import Boxes
+from duotrack.storage.logs.events import Incident
 from tracker_core import Box
 
 

@@ -16,26 +16,26 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.gui import theme
-from app.gui.alarms import Alarms
-from app.gui.alignment_control import AlignmentControl
-from app.gui.camera_views import CameraViews
-from app.gui.controller import Controller
-from app.gui.export_control import ExportControl
-from app.gui.help_dialog import HelpDialog
-from app.gui.open_dialog import as_input
-from app.gui.opening import Opener
-from app.gui.recording_control import RecordingControl
-from app.gui.saving import Saving
-from app.gui.sidebar import Sidebar
-from app.gui.status_bar import StatusBar
-from app.gui.timeline import Timeline
-from app.gui.tracker_panel import remembered_choice
-from app.gui.view_menu import ViewMenu
-from app.gui.widgets import Banner, WarmingNotice, action, tool_button
-from app.pipeline.display import PALETTES
-from app.storage.recording_format import DESCRIPTION_FILE
-from app.storage.settings import load_settings, update_settings
+from duotrack.gui import theme
+from duotrack.gui.alarms import Alarms
+from duotrack.gui.controller import Controller
+from duotrack.gui.dialogs.help import HelpDialog
+from duotrack.gui.dialogs.open import as_input
+from duotrack.gui.menus.align import AlignmentControl
+from duotrack.gui.menus.exports import ExportControl
+from duotrack.gui.menus.record import RecordingControl
+from duotrack.gui.menus.sources import Opener
+from duotrack.gui.menus.view import ViewMenu
+from duotrack.gui.panels.sidebar import Sidebar
+from duotrack.gui.panels.status_bar import StatusBar
+from duotrack.gui.panels.tracker import remembered_choice
+from duotrack.gui.saving import Saving
+from duotrack.gui.views.camera_views import CameraViews
+from duotrack.gui.views.transport import Timeline
+from duotrack.gui.widgets import Banner, WarmingNotice, action, tool_button
+from duotrack.render.thermal import PALETTES
+from duotrack.storage.recordings.format import DESCRIPTION_FILE
+from duotrack.storage.user.settings import load_settings, update_settings
 
 
 class MainWindow(QMainWindow):

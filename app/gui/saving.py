@@ -7,14 +7,14 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from app.errors import UserError
-from app.gui import theme
-from app.gui.controller import Controller
-from app.gui.widgets import Banner, action
-from app.storage.files import check_unread, default_recordings_folder, unused_path
-from app.storage.settings import load_settings
-from app.storage.snapshots import save_snapshot
-from app.storage.track_log import TrackLog
+from duotrack.gui import theme
+from duotrack.gui.controller import Controller
+from duotrack.gui.widgets import Banner, action
+from duotrack.model.errors import UserError
+from duotrack.storage.files import check_unread, default_recordings_folder, unused_path
+from duotrack.storage.logs.track_log import TrackLog
+from duotrack.storage.snapshots import save_snapshot
+from duotrack.storage.user.settings import load_settings
 
 
 class Saving(QObject):

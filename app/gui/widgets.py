@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QHBoxLayout, QLabel, QMenu, QPushButton, QToolButton, QWidget
 
-from app.gui import theme
+from duotrack.gui import theme
 
 
 def plain_label(text: str = "", *, colour: str | None = None, wrap: bool = False) -> QLabel:

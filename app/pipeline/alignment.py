@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from app.capture.clip import Geometries
-from app.capture.frames import Image, Pair
 from calibration import Aligner, Calibration, CalibrationError
+from duotrack.capture.files.clip import Geometries
+from duotrack.model.frames import Image, Pair
 
 
 @dataclass(frozen=True, slots=True)

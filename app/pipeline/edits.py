@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from app.pipeline.engine import Engine, SpoilChange
-from app.pipeline.target import MAX_NAME, Start, Target, TrackerChoice
+from duotrack.pipeline.engine import Engine, SpoilChange
+from duotrack.pipeline.target import MAX_NAME, Start, Target, TrackerChoice
 from tracker_core import Box
 
 _UNDO_DEPTH = 20

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
 
-from app.capture.clip import Clip
-from app.capture.frames import Pair, Role
-from app.capture.inputs import Source
-from app.errors import UserError
-from app.messages import explain
-from app.pipeline.alignment import Alignment, align
-from app.pipeline.spoiling import Spoil
-from app.pipeline.target import Start, Target, TrackerChoice
 from calibration import Calibration
+from duotrack.capture.files.clip import Clip
+from duotrack.capture.inputs import Source
+from duotrack.model.errors import UserError
+from duotrack.model.frames import Pair, Role
+from duotrack.model.messages import explain
+from duotrack.pipeline.alignment import Alignment, align
+from duotrack.pipeline.spoiling import Spoil
+from duotrack.pipeline.target import Start, Target, TrackerChoice
 from tracker_core import Box, Scene, SceneReader, TrackResult
 
 __all__ = ["MAX_TARGETS", "Engine", "SpoilChange", "Step", "Target", "TrackerChoice"]

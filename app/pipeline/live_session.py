@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from app.capture.camera import now_s
-from app.capture.frames import Pair
-from app.capture.rig import LiveRig
-from app.pipeline.engine import SpoilChange, Step, TrackerChoice
-from app.pipeline.session import Session
-from app.pipeline.spoiling import Spoil
-from app.storage.events import EVENTS_FILE, NAMES_FILE, Incident, append_incident, write_names
-from app.storage.recorder import Recorder
 from calibration import Calibration
+from duotrack.capture.drivers.camera import now_s
+from duotrack.capture.live.rig import LiveRig
+from duotrack.model.frames import Pair
+from duotrack.pipeline.engine import SpoilChange, Step, TrackerChoice
+from duotrack.pipeline.session import Session
+from duotrack.pipeline.spoiling import Spoil
+from duotrack.storage.logs.events import EVENTS_FILE, NAMES_FILE, Incident, append_incident, write_names
+from duotrack.storage.recordings.recorder import Recorder
 from tracker_core import Box, TrackResult
 
 _CATCH_UP_SPEED = 2.0  # At least this many times real time, skipping pairs if the tracker is too slow for that.

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from app.capture.clip import Clip
-from app.capture.demo import DEMO_ADDRESSES
-from app.capture.recorded import RecordedStream
-from app.capture.spec import NO_SOURCE, Specs
-from app.storage.datasets import Sequence, find_sequence
-from app.storage.labels import Boxes
+from duotrack.capture.files.clip import Clip
+from duotrack.capture.files.demo import DEMO_ADDRESSES
+from duotrack.capture.files.recorded import RecordedStream
+from duotrack.model.spec import NO_SOURCE, Specs
+from duotrack.storage.datasets.labels import Boxes
+from duotrack.storage.datasets.layouts import Sequence, find_sequence
 
 
 def recording_folder(clip: Clip) -> Path | None:

@@ -1,16 +1,16 @@
 """Playing a clip. No pair is skipped, so a run is repeatable."""
 
-from app.capture.camera import now_s
-from app.capture.clip import Clip
-from app.capture.frames import Pair, Role
-from app.pipeline.engine import SpoilChange, Step, TrackerChoice
-from app.pipeline.origin import recording_folder
-from app.pipeline.saved import bridged, saved_incidents, saved_targets
-from app.pipeline.session import MAX_INCIDENTS, Session
-from app.pipeline.spoiling import Spoil
-from app.pipeline.watch import CameraWatch
-from app.storage.events import Incident, Kind
 from calibration import Calibration
+from duotrack.capture.drivers.camera import now_s
+from duotrack.capture.files.clip import Clip
+from duotrack.model.frames import Pair, Role
+from duotrack.pipeline.engine import SpoilChange, Step, TrackerChoice
+from duotrack.pipeline.origin import recording_folder
+from duotrack.pipeline.saved import bridged, saved_incidents, saved_targets
+from duotrack.pipeline.session import MAX_INCIDENTS, Session
+from duotrack.pipeline.spoiling import Spoil
+from duotrack.pipeline.watch import CameraWatch
+from duotrack.storage.logs.events import Incident, Kind
 from tracker_core import Box
 
 MAX_CATCH_UP = 1500  # Pairs. After a longer jump ahead, a target waits where it was left.

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from app.capture.clip import Clip
-from app.pipeline.engine import Step
-from app.pipeline.history import CAPACITY, History
-from app.pipeline.target import Target
-from app.storage.events import EVENTS_FILE, NAMES_FILE, Incident, read_incidents, read_names
-from app.storage.recording_format import TRACK_FILE
-from app.storage.track_log import read_track_log
+from duotrack.capture.files.clip import Clip
+from duotrack.pipeline.engine import Step
+from duotrack.pipeline.history import CAPACITY, History
+from duotrack.pipeline.target import Target
+from duotrack.storage.logs.events import EVENTS_FILE, NAMES_FILE, Incident, read_incidents, read_names
+from duotrack.storage.logs.track_log import read_track_log
+from duotrack.storage.recordings.format import TRACK_FILE
 
 _LONGEST_SKIP = 15  # Pairs.
 

@@ -10,19 +10,19 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Protocol
 
-from app.capture.feed import FeedStatus
-from app.capture.frames import Pair, Role
-from app.capture.inputs import Source
-from app.errors import UserError
-from app.messages import explain
-from app.pipeline.edits import Edits
-from app.pipeline.engine import Engine, Step, Target, TrackerChoice
-from app.pipeline.spoiling import Spoil, Spoiler
-from app.pipeline.warming import is_warm, warm_up_once
-from app.pipeline.watch import CameraWatch, target_incidents
-from app.storage.events import Incident, Kind
-from app.storage.journal import Journal
 from calibration import Calibration
+from duotrack.capture.inputs import Source
+from duotrack.capture.live.feed import FeedStatus
+from duotrack.model.errors import UserError
+from duotrack.model.frames import Pair, Role
+from duotrack.model.messages import explain
+from duotrack.pipeline.edits import Edits
+from duotrack.pipeline.engine import Engine, Step, Target, TrackerChoice
+from duotrack.pipeline.spoiling import Spoil, Spoiler
+from duotrack.pipeline.warming import is_warm, warm_up_once
+from duotrack.pipeline.watch import CameraWatch, target_incidents
+from duotrack.storage.logs.events import Incident, Kind
+from duotrack.storage.logs.journal import Journal
 from tracker_core import Box
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from app.capture.frames import Frame, Image, Pair, Role, size_of
+from duotrack.model.frames import Frame, Image, Pair, Role, size_of
 
 CYCLE_S = 2.0  # Below full strength, a freeze or an unplugged cable takes that share of each cycle.
 

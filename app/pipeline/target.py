@@ -5,8 +5,8 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
-from app.capture.frames import Role
-from app.pipeline.history import History
+from duotrack.model.frames import Role
+from duotrack.pipeline.history import History
 from tracker_core import DEFAULT_TRACKER, Box, CameraStatus, Scene, SceneReader, Tracker, TrackResult, create_tracker
 
 # None of them is the red of a lost target, or a camera's blue or orange.

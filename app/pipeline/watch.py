@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from app.capture.feed import FeedStatus, Health
-from app.capture.frames import Role
-from app.pipeline.engine import Step, Target
-from app.storage.events import Incident, Kind
+from duotrack.capture.live.feed import FeedStatus, Health
+from duotrack.model.frames import Role
+from duotrack.pipeline.engine import Step, Target
+from duotrack.storage.logs.events import Incident, Kind
 from tracker_core import CameraStatus, State
 
 _SETTLE_S = 0.5  # A camera's state must last this long, so that a flicker makes no list of events.

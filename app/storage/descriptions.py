@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from app.errors import UserError
+from duotrack.model.errors import UserError
 
 Model = TypeVar("Model", bound=BaseModel)
 

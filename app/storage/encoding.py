@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from av.container import OutputContainer
 
-from app.capture.frames import Image, size_of
+from duotrack.model.frames import Image, size_of
 
 MILLISECOND = Fraction(1, 1000)
 _LOSSLESS = {"matroska": ("ffv1", {"level": "3", "g": "1", "slicecrc": "1"}), "nut": ("ffvhuff", {"pred": "median"})}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
-from app.errors import UserError
+from duotrack.model.errors import UserError
 
 _IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"})
 RESERVE_BYTES = 200 << 20  # Left free, so that files can be closed and the system goes on working.

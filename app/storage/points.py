@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from app.errors import UserError
-from app.storage.tables import read_rows, to_number
 from calibration import PointPair
 from calibration.file import write_atomically
+from duotrack.model.errors import UserError
+from duotrack.storage.tables import read_rows, to_number
 
 COLUMNS = ("visible_x", "visible_y", "thermal_x", "thermal_y")
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from app.capture.frames import Pair, Role
-from app.storage.files import unused_path
+from duotrack.model.frames import Pair, Role
+from duotrack.storage.files import unused_path
 
 
 def save_snapshot(pair: Pair, beside: Path) -> None:

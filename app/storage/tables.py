@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from app.errors import UserError
+from duotrack.model.errors import UserError
 
 MAX_TABLE_BYTES = 200_000_000
 _NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan)", re.IGNORECASE)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from math import cos, pi, sin
 
-from resources.demo.canvas import Canvas, Paint, Point, Sprite
-from resources.demo.street import pixels_per_metre
+from duotrack_resources.demo.canvas import Canvas, Paint, Point, Sprite
+from duotrack_resources.demo.street import pixels_per_metre
 
 PERSON_SIZE = 0.66, 1.8
 LORRY_LENGTH = 6.0

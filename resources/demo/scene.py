@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calibration import Calibration, CameraGeometry
-from resources.demo import script
-from resources.demo.canvas import LEVELS_PER_DEGREE, Image, Sprite, tint
-from resources.demo.figures import LORRY_LENGTH, PERSON_SIZE, draw_lorry, draw_person
-from resources.demo.street import HEADLIGHTS, HEIGHT, WIDTH, build_street, pixels_per_metre, spot
+from duotrack_resources.demo import script
+from duotrack_resources.demo.canvas import LEVELS_PER_DEGREE, Image, Sprite, tint
+from duotrack_resources.demo.figures import LORRY_LENGTH, PERSON_SIZE, draw_lorry, draw_person
+from duotrack_resources.demo.street import HEADLIGHTS, HEIGHT, WIDTH, build_street, pixels_per_metre, spot
 from tracker_core import Box
 
 _THERMAL = CameraGeometry(384, 288)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from resources.demo.canvas import Paint
-from resources.demo.figures import Outfit, Pose
-from resources.demo.street import WARM_WALL_CELSIUS, pixels_per_metre
+from duotrack_resources.demo.canvas import Paint
+from duotrack_resources.demo.figures import Outfit, Pose
+from duotrack_resources.demo.street import WARM_WALL_CELSIUS, pixels_per_metre
 
 DURATION_S = 32.0
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from resources.demo.canvas import LEVELS_PER_DEGREE, Canvas, Image, Paint, Sprite, clouds, tint
+from duotrack_resources.demo.canvas import LEVELS_PER_DEGREE, Canvas, Image, Paint, Sprite, clouds, tint
 
 WIDTH, HEIGHT = 640, 480
 WALL_FOOT, KERB = 262, 366

@@ -9,14 +9,14 @@ import av
 import cv2
 import numpy as np
 
-from app.storage.datasets import find_sequence
 from calibration import Aligner, Calibration, CalibrationError, CameraGeometry, Lens
 from calibration.automatic import match_scene
 from calibration.boards import Board, match_board
 from calibration.fitting import fit_calibration
 from calibration.geometry import project, resizing, translation
 from calibration.model import point_pairs
-from resources.demo import DemoScene
+from duotrack.storage.datasets.layouts import find_sequence
+from duotrack_resources.demo import DemoScene
 
 geometry = CameraGeometry.of
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 def timed(label, *arguments):
     began = time.perf_counter()
-    command = [sys.executable, "-c", "from app.cli.main import main; main()", "evaluate", *map(str, arguments)]
+    command = [sys.executable, "-c", "from duotrack.cli.main import main; main()", "evaluate", *map(str, arguments)]
     subprocess.run(command, check=True, capture_output=True)
     print(f"{label}: {time.perf_counter() - began:.1f} s")
 

@@ -12,10 +12,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from app.capture.frames import Frame, Role
-from app.storage import recording_format as layout
-from app.storage.segments import SegmentWriter, suffix_for
 from calibration import Calibration, CameraGeometry, save_calibration
+from duotrack.model.frames import Frame, Role
+from duotrack.storage.recordings import format as layout
+from duotrack.storage.recordings.segments import SegmentWriter, suffix_for
 from tests.support.synthetic import SIZE, picture, truth
 
 FPS = 30
@@ -27,7 +27,7 @@ RIGS = {
 }
 # A child's ru_maxrss starts from its parent's, so it reports its own peak.
 _MEASURED = """
-from app.cli.main import main
+from duotrack.cli.main import main
 try:
     main()
 finally:

@@ -10,9 +10,9 @@ import time
 import cv2
 import numpy as np
 
-from app.capture.frames import Role
-from app.storage.recorder import Recorder
 from calibration import Calibration, CameraGeometry
+from duotrack.model.frames import Role
+from duotrack.storage.recordings.recorder import Recorder
 from tests.benchmarks.footage import scratch_folder
 from tests.support.benchmarking import benchmark_window, wait
 from tests.support.synthetic import fake_rig, picture, truth

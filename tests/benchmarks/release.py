@@ -10,8 +10,8 @@ import time
 
 import numpy as np
 
-from app.capture.inputs import open_input
-from app.pipeline.engine import Engine, TrackerChoice
+from duotrack.capture.inputs import open_input
+from duotrack.pipeline.engine import Engine, TrackerChoice
 from tests.benchmarks.footage import FPS, RIGS, first_box, scratch_folder, timed_command, write_recording
 from tracker_core import Box, warm_up
 
@@ -21,9 +21,9 @@ FRAMES = 60
 _STARTING = """
 import os, time
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-from app.cli.main import load, main
-load("app.gui.application")
-from app.gui.controller import Controller
+from duotrack.cli.main import load, main
+load("duotrack.gui.application")
+from duotrack.gui.controller import Controller
 seen, boxed, init = set(), set(), Controller.__init__
 def note(step):
     for indices, name, counts in ((seen, "moving", True), (boxed, "tracking", step.results)):

@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from calibration import Calibration, CalibrationError, CameraGeometry
+from calibration import CalibrationError, CameraGeometry
+from calibration.file import decode, encode
 from calibration.fitting import fit_calibration
 from calibration.geometry import project
 from calibration.model import point_pairs
@@ -114,4 +115,4 @@ def test_nonsense_is_never_good_and_what_can_be_saved_opens_again(seed):
     result = fit(visible, thermal)
     assert result.verdict.quality != "good"
     if result.verdict.usable:
-        assert Calibration.from_json(result.calibration.to_json()) == result.calibration
+        assert decode(encode(result.calibration)) == result.calibration

@@ -10,7 +10,7 @@ from calibration.boards import Board, match_board
 from calibration.fitting import fit_calibration
 from calibration.geometry import project
 from calibration.model import point_pairs
-from resources.demo import DemoScene
+from duotrack_resources.demo import DemoScene
 
 DEMO = DemoScene()
 VISIBLE, THERMAL = DEMO.visible(0), DEMO.thermal(0)

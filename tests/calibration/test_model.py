@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 import pytest
 
-from app.capture.frames import orient
 from calibration import (
     Aligner,
     Calibration,
@@ -19,6 +18,8 @@ from calibration import (
     load_calibration,
     save_calibration,
 )
+from calibration.file import decode, encode
+from duotrack.model.frames import orient
 
 VISIBLE, THERMAL = CameraGeometry(640, 480), CameraGeometry(160, 120)
 PLAIN = Calibration(np.array([[3.2, 0.1, 60], [-0.1, 3.2, 50], [1e-4, 0, 1]]), VISIBLE, THERMAL)
@@ -120,13 +121,13 @@ def test_version_1_stays_readable():
 )
 def test_an_edited_file_names_the_field(change, message):
     with pytest.raises(CalibrationError, match=message):
-        Calibration.from_json(json.dumps(json.loads(PLAIN.to_json()) | change))
+        decode(json.dumps(json.loads(encode(PLAIN)) | change))
 
 
-@pytest.mark.parametrize("text", [b"", b"[1]", b"\xff\xd8\xff", PLAIN.to_json()[:90]])
+@pytest.mark.parametrize("text", [b"", b"[1]", b"\xff\xd8\xff", encode(PLAIN)[:90]])
 def test_other_files_are_not_calibrations(text):
     with pytest.raises(CalibrationError, match="not a calibration file"):
-        Calibration.from_json(text)
+        decode(text)
 
 
 def test_applying_a_calibration_does_not_load_scipy():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from calibration import Aligner
-from resources.demo import DemoScene
+from duotrack_resources.demo import DemoScene
 
 DEMO = DemoScene()
 

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
-from app.capture.frames import Role
-from app.gui.application import start_application
-from app.gui.main_window import MainWindow
-from app.pipeline.warming import warm_up_once
+from duotrack.gui.application import start_application
+from duotrack.gui.main_window import MainWindow
+from duotrack.model.frames import Role
+from duotrack.pipeline.warming import warm_up_once
 from tracker_core import Box
 
 

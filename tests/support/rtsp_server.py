@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import av
 
-from app.capture.camera import now_s
-from app.capture.frames import Role
+from duotrack.capture.drivers.camera import now_s
+from duotrack.model.frames import Role
 from tests.support.synthetic import SIZE, picture, wait_for
 
 PASSWORD = "s3cret@pass"

@@ -7,10 +7,10 @@ import av
 import cv2
 import numpy as np
 
-from app.capture.camera import Camera, CameraError, now_s
-from app.capture.frames import Frame, Role
-from app.capture.rig import LiveRig
-from app.capture.spec import SourceSpec
+from duotrack.capture.drivers.camera import Camera, CameraError, now_s
+from duotrack.capture.live.rig import LiveRig
+from duotrack.model.frames import Frame, Role
+from duotrack.model.spec import SourceSpec
 from tracker_core import Box
 
 SIZE = (320, 240)

@@ -1,6 +1,6 @@
 """The alignment wizard."""
 
-from app.gui.wizard.dialog import AlignmentWizard
-from app.gui.wizard.frame_bar import WizardFrames
+from duotrack.gui.wizard.dialog import AlignmentWizard
+from duotrack.gui.wizard.frame_bar import WizardFrames
 
 __all__ = ["AlignmentWizard", "WizardFrames"]

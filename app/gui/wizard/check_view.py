@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtGui import QPainter
 
-from app.gui import theme
-from app.gui.wizard import marks
-from app.gui.wizard.editor import PointEditor
-from app.gui.wizard.panel import STATE_COLOURS
-from app.gui.wizard.zoom_view import ZoomView
 from calibration.fitting import PointState
+from duotrack.gui import theme
+from duotrack.gui.wizard import marks
+from duotrack.gui.wizard.editor import PointEditor
+from duotrack.gui.wizard.panel import STATE_COLOURS
+from duotrack.gui.wizard.zoom_view import ZoomView
 
 _ARROW_GAIN = 10  # Good residuals are under a pixel, too short to see at their true length.
 

@@ -7,17 +7,17 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QMessageBox, QPushButton, QTabBar, QVBoxLayout, QWidget
 
-from app.errors import UserError
-from app.gui import theme
-from app.gui.widgets import plain_label
-from app.gui.wizard.editor import PointEditor
-from app.gui.wizard.frame_bar import FrameBar, WizardFrames
-from app.gui.wizard.panel import FitPanel
-from app.gui.wizard.pictures import Pictures
-from app.gui.wizard.save_bar import SaveBar
-from app.gui.wizard.tools import PointTools
-from app.storage.calibrations import save_named
 from calibration import Calibration, CalibrationError
+from duotrack.gui import theme
+from duotrack.gui.widgets import plain_label
+from duotrack.gui.wizard.editor import PointEditor
+from duotrack.gui.wizard.frame_bar import FrameBar, WizardFrames
+from duotrack.gui.wizard.panel import FitPanel
+from duotrack.gui.wizard.pictures import Pictures
+from duotrack.gui.wizard.save_bar import SaveBar
+from duotrack.gui.wizard.tools import PointTools
+from duotrack.model.errors import UserError
+from duotrack.storage.user.calibrations import save_named
 
 
 class Step(IntEnum):

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from app.capture.frames import Role
 from calibration import Calibration, CalibrationError, CameraGeometry, PointPair
 from calibration.fitting import Fit, PointState, fit_calibration
 from calibration.model import Model
+from duotrack.model.frames import Role
 
 Spot = tuple[float, float]
 _HISTORY = 200

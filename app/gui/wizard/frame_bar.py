@@ -5,9 +5,9 @@ from typing import Protocol
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSlider, QSpinBox, QWidget
 
-from app.capture.frames import Image, size_of
-from app.gui.theme import icon
 from calibration import CameraGeometry
+from duotrack.gui.theme import icon
+from duotrack.model.frames import Image, size_of
 
 _LIVE_MS, _SCRUB_MS = 66, 15
 

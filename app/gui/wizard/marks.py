@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 
-from app.capture.frames import Image
-from app.gui import theme
 from calibration.structure import stretched, to_grey
+from duotrack.gui import theme
+from duotrack.model.frames import Image
 
 MARK_RADIUS = 7
 LOUPE_SIDE = 144

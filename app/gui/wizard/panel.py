@@ -6,11 +6,11 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
-from app.gui import theme
-from app.gui.widgets import plain_label
-from app.gui.wizard.editor import PointEditor
 from calibration.fitting import POINTS_NEEDED, PointState
 from calibration.verdict import POINTS_TO_TRUST
+from duotrack.gui import theme
+from duotrack.gui.widgets import plain_label
+from duotrack.gui.wizard.editor import PointEditor
 
 STATE_COLOURS = {
     PointState.USED: theme.GOOD,

@@ -4,14 +4,14 @@ import cv2
 import numpy as np
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QPushButton, QStackedLayout, QVBoxLayout, QWidget
 
-from app.capture.frames import Image, Role
-from app.gui.wizard.check_view import CheckView
-from app.gui.wizard.editor import PointEditor, spot_of
-from app.gui.wizard.frame_bar import FrameBar
-from app.gui.wizard.point_view import PointView
-from app.pipeline.overlay import OVERLAYS, overlay_warped
 from calibration import Aligner, Calibration, CameraGeometry, PointPair
 from calibration.structure import resized, stretched, to_grey
+from duotrack.gui.wizard.check_view import CheckView
+from duotrack.gui.wizard.editor import PointEditor, spot_of
+from duotrack.gui.wizard.frame_bar import FrameBar
+from duotrack.gui.wizard.point_view import PointView
+from duotrack.model.frames import Image, Role
+from duotrack.render.overlay import OVERLAYS, overlay_warped
 
 _OVERLAY_SIDE = 1280
 

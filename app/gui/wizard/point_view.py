@@ -3,12 +3,12 @@
 from PySide6.QtCore import QEvent, QLineF, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
-from app.capture.frames import Image, Role
-from app.gui import theme
-from app.gui.wizard import marks
-from app.gui.wizard.editor import PointEditor, Spot, spot_of
-from app.gui.wizard.panel import STATE_COLOURS
-from app.gui.wizard.zoom_view import ZoomView
+from duotrack.gui import theme
+from duotrack.gui.wizard import marks
+from duotrack.gui.wizard.editor import PointEditor, Spot, spot_of
+from duotrack.gui.wizard.panel import STATE_COLOURS
+from duotrack.gui.wizard.zoom_view import ZoomView
+from duotrack.model.frames import Image, Role
 
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 _NUDGE, _SHIFT_NUDGE = 0.25, 2.0

@@ -5,12 +5,12 @@ from itertools import count
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QLineEdit, QVBoxLayout, QWidget
 
-from app.errors import UserError
-from app.gui import theme
-from app.gui.widgets import plain_label
-from app.gui.wizard.editor import PointEditor
-from app.storage.calibrations import MAX_NAME_LENGTH, path_for
 from calibration.verdict import ONE_DISTANCE
+from duotrack.gui import theme
+from duotrack.gui.widgets import plain_label
+from duotrack.gui.wizard.editor import PointEditor
+from duotrack.model.errors import UserError
+from duotrack.storage.user.calibrations import MAX_NAME_LENGTH, path_for
 
 
 class SaveBar(QWidget):

@@ -9,16 +9,16 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QComboBox, QFileDialog, QToolBar
 
-from app.capture.frames import Image
-from app.errors import UserError
-from app.gui.theme import icon
-from app.gui.wizard.editor import PointEditor
-from app.gui.wizard.frame_bar import FrameBar
-from app.storage.points import read_points, write_points
 from calibration import Calibration, CalibrationError, PointPair
 from calibration.automatic import match_scene
 from calibration.boards import Board, match_board
 from calibration.fitting import check_points
+from duotrack.gui.theme import icon
+from duotrack.gui.wizard.editor import PointEditor
+from duotrack.gui.wizard.frame_bar import FrameBar
+from duotrack.model.errors import UserError
+from duotrack.model.frames import Image
+from duotrack.storage.points import read_points, write_points
 
 Pairs = tuple[PointPair, ...]
 _CSV = "Points (*.csv *.txt);;All files (*)"

@@ -4,11 +4,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication
 
-from app.capture.frames import Image
-from app.gui.image_view import ImageView, Viewport
-from app.gui.wizard.editor import Spot
-from app.gui.wizard.marks import draw_label
 from calibration import CameraGeometry
+from duotrack.gui.views.image_view import ImageView, Viewport
+from duotrack.gui.wizard.editor import Spot
+from duotrack.gui.wizard.marks import draw_label
+from duotrack.model.frames import Image
 
 _HALF_PIXEL = QPointF(0.5, 0.5)
 

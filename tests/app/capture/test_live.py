@@ -3,11 +3,11 @@ import time
 import numpy as np
 import pytest
 
-from app.capture.feed import Health, Patience
-from app.capture.frames import Frame, Pair, Role
-from app.capture.offset import thermal_delay_s
-from app.capture.pairing import LIVE_TOLERANCE, LivePairer
-from app.errors import UserError
+from duotrack.capture.live.feed import Health, Patience
+from duotrack.capture.live.offset import thermal_delay_s
+from duotrack.capture.pairing import LIVE_TOLERANCE, LivePairer
+from duotrack.model.errors import UserError
+from duotrack.model.frames import Frame, Pair, Role
 from tests.support.synthetic import fake_rig, wait_for
 
 

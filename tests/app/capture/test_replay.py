@@ -2,11 +2,11 @@ import cv2
 import numpy as np
 import pytest
 
-from app.capture.frames import Role
-from app.capture.inputs import open_input
-from app.capture.spec import SourceSpec
-from app.errors import UserError
-from app.pipeline.display import ThermalDisplay
+from duotrack.capture.inputs import open_input
+from duotrack.model.errors import UserError
+from duotrack.model.frames import Role
+from duotrack.model.spec import SourceSpec
+from duotrack.render.thermal import ThermalDisplay
 from tests.support.synthetic import picture, write_images, write_video
 
 

@@ -7,17 +7,17 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from app.capture.camera import now_s
-from app.capture.feed import Health
-from app.capture.frames import Role
-from app.capture.inputs import open_input
-from app.capture.rtsp import dual_spectrum_addresses
-from app.capture.spec import SourceSpec
-from app.cli.main import run
-from app.pipeline.engine import TrackerChoice
-from app.pipeline.live_session import LiveSession
-from app.pipeline.session import warm_up_once
-from app.storage.recorder import Recorder
+from duotrack.capture.drivers.camera import now_s
+from duotrack.capture.drivers.rtsp import dual_spectrum_addresses
+from duotrack.capture.inputs import open_input
+from duotrack.capture.live.feed import Health
+from duotrack.cli.main import run
+from duotrack.model.frames import Role
+from duotrack.model.spec import SourceSpec
+from duotrack.pipeline.engine import TrackerChoice
+from duotrack.pipeline.live_session import LiveSession
+from duotrack.pipeline.session import warm_up_once
+from duotrack.storage.recordings.recorder import Recorder
 from tests.support.rtsp_server import PASSWORD, RtspServer
 from tests.support.synthetic import is_near, truth, wait_for
 
@@ -33,7 +33,7 @@ def server(tmp_path):
 
 
 def test_tracking_resumes_after_a_stall_and_a_restart(server, caplog):
-    caplog.set_level("DEBUG", "app")
+    caplog.set_level("DEBUG", "duotrack")
     warm_up_once(TrackerChoice().name)
     rig, steps, errors = open_input([server.url()]), [], []
     listener = SimpleNamespace(

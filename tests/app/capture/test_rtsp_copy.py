@@ -8,12 +8,12 @@ from contextlib import suppress
 import av
 import pytest
 
-from app.capture.camera import now_s
-from app.capture.frames import Role
-from app.capture.inputs import open_input
-from app.storage import segments
-from app.storage.recorder import Recorder
-from app.storage.recording_format import read_description
+from duotrack.capture.drivers.camera import now_s
+from duotrack.capture.inputs import open_input
+from duotrack.model.frames import Role
+from duotrack.storage.recordings import segments
+from duotrack.storage.recordings.format import read_description
+from duotrack.storage.recordings.recorder import Recorder
 from tests.support.rtsp_server import RtspServer
 from tests.support.synthetic import SIZE, picture, wait_for
 

@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.capture import magnity
-from app.capture.camera import CameraError, CameraRefusedError
-from app.capture.feed import Health
-from app.capture.frames import Frame, Role
-from app.capture.images import read_image
-from app.capture.inputs import open_input
-from app.capture.usb import deinterlace
-from app.capture.usb_thermal import decode_boson, decode_lepton, decode_p2pro
-from app.storage.settings import update_settings
+from duotrack.capture.drivers import magnity
+from duotrack.capture.drivers.camera import CameraError, CameraRefusedError
+from duotrack.capture.drivers.usb import deinterlace
+from duotrack.capture.drivers.usb_thermal import decode_boson, decode_lepton, decode_p2pro
+from duotrack.capture.files.images import read_image
+from duotrack.capture.inputs import open_input
+from duotrack.capture.live.feed import Health
+from duotrack.model.frames import Frame, Role
+from duotrack.storage.user.settings import update_settings
 from tests.support.synthetic import wait_for
 
 

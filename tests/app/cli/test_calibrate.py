@@ -2,11 +2,11 @@ import cv2
 import numpy as np
 import pytest
 
-from app.cli.main import run
-from app.storage.points import write_points
 from calibration import load_calibration
 from calibration.model import point_pairs
-from resources.demo import DemoScene
+from duotrack.cli.main import run
+from duotrack.storage.points import write_points
+from duotrack_resources.demo import DemoScene
 
 RIG = DemoScene.calibration
 FELT = RIG.thermal.grid(4) * 0.9 + 15

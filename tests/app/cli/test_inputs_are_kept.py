@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from app.capture.frames import Role
-from app.cli.main import run
-from app.storage.points import write_points
 from calibration import Calibration, CameraGeometry, save_calibration
 from calibration.model import point_pairs
+from duotrack.cli.main import run
+from duotrack.model.frames import Role
+from duotrack.storage.points import write_points
 from tests.support.synthetic import SIZE, picture, write_clip, write_images
 
 BOX = "--box 140,100,32,40"

@@ -5,8 +5,8 @@ import sys
 import av
 import pytest
 
-from app.capture.inputs import open_input
-from app.cli.main import run
+from duotrack.capture.inputs import open_input
+from duotrack.cli.main import run
 from tests.support.synthetic import wait_for
 
 DEMO = ["demo:visible", "demo:thermal"]
@@ -29,7 +29,7 @@ def test_a_timed_recording_replays_aligned_tracks_and_exports(tmp_path, capsys):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_it_with_every_file_closed(tmp_path, number):
-    script = "import signal; signal.signal(2, signal.default_int_handler); from app.cli.main import main; main()"
+    script = "import signal; signal.signal(2, signal.default_int_handler); from duotrack.cli.main import main; main()"
     with subprocess.Popen([sys.executable, "-c", script, "record", *DEMO, "-o", tmp_path]) as process:
         try:
             wait_for(lambda: (tmp_path / "thermal-0001.mkv").exists() and (tmp_path / "visible-0001.mkv").exists(), 60)
@@ -49,7 +49,7 @@ def test_what_cannot_be_recorded_gets_one_line_and_no_folder(tmp_path, capsys, i
 
 
 def test_a_camera_that_cannot_be_opened_gets_one_line(tmp_path):
-    command = [sys.executable, "-c", "from app.cli.main import main; main()", "record", "usb:x", "-o", tmp_path]
+    command = [sys.executable, "-c", "from duotrack.cli.main import main; main()", "record", "usb:x", "-o", tmp_path]
     failed = subprocess.run(command, capture_output=True, text=True, check=False)
     (line,) = failed.stderr.splitlines()
     assert failed.returncode == 1 and "device number" in line

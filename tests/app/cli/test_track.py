@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.capture.frames import Role
-from app.cli.main import run
-from app.storage.track_log import HEADER
+from duotrack.cli.main import run
+from duotrack.model.frames import Role
+from duotrack.storage.logs.track_log import HEADER
 from tests.support.synthetic import is_near, picture, truth, write_clip, write_images, write_video
 from tracker_core import Box
 

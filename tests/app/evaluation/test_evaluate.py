@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 import pytest
 
-from app.cli.main import run
-from app.evaluation.attributes import read_attributes
-from app.evaluation.entrants import make_entrants
-from app.evaluation.peers import Peer
+from duotrack.cli.main import run
+from duotrack.evaluation.attributes import read_attributes
+from duotrack.evaluation.entrants import make_entrants
+from duotrack.evaluation.peers import Peer
 from tracker_core import Box
 
 FRAMES = 12
@@ -69,7 +69,7 @@ def test_published_results_get_their_published_scores(shared, evaluate):
 def test_a_run_survives_a_broken_sequence_resumes_and_reports(dataset, evaluate, tmp_path):
     make_gtot(dataset / "broken")
     (dataset / "broken/i/5.png").write_bytes(b"not a picture")
-    arguments = dataset, "--tracker", "csr", "--tracker", "mil:thermal", "--report", tmp_path / "report"
+    arguments = dataset, "--tracker", "csr", "--tracker", "mil:thermal", "--overwrite", "--report", tmp_path / "report"
     scores, said = evaluate(*arguments, code=1)
     assert list(scores["csr"]["sequences"]) == ["night_walk", "walk"]
     assert scores["csr"]["success"] > 70
@@ -109,7 +109,7 @@ def test_vtuav_results_may_cover_every_frame_or_the_labelled_ones(evaluate, tmp_
 def test_names_stay_text_in_the_report(dataset, evaluate, tmp_path):
     (dataset / "attributes.csv").write_text("sequence,<b>x</b>\nwalk,1\n")
     name = "_$x^$&amp"
-    evaluate(dataset, "--results", make_results(tmp_path / name, walk=BOXES, night_walk=BOXES), "--report", tmp_path)
+    evaluate(dataset, "--results", make_results(tmp_path / name, walk=BOXES, night_walk=BOXES), "--overwrite", "--report", tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "<b>x</b>" not in page
     assert "&lt;b&gt;x&lt;/b&gt;" in page

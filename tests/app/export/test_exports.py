@@ -5,19 +5,19 @@ import av
 import numpy as np
 import pytest
 
-from app.capture.frames import Role
-from app.capture.images import read_image
-from app.capture.inputs import open_input
-from app.cli.main import run
-from app.export import composition
-from app.export.chart import PAPER
-from app.export.plot import export_plot_picture, export_plot_table
-from app.export.run import Run
-from app.export.video import export_video
-from app.pipeline.engine import Engine, SpoilChange, TrackerChoice
-from app.pipeline.spoiling import Fault, Spoil
-from app.pipeline.target import COLOURS
 from calibration import Calibration, CameraGeometry, save_calibration
+from duotrack.capture.files.images import read_image
+from duotrack.capture.inputs import open_input
+from duotrack.cli.main import run
+from duotrack.export import composition
+from duotrack.export.chart import PAPER
+from duotrack.export.plot import export_plot_picture, export_plot_table
+from duotrack.export.run import Run
+from duotrack.export.video import export_video
+from duotrack.model.frames import Role
+from duotrack.pipeline.engine import Engine, SpoilChange, TrackerChoice
+from duotrack.pipeline.spoiling import Fault, Spoil
+from duotrack.pipeline.target import COLOURS
 from tests.support.synthetic import SIZE, is_near, picture, truth, write_clip, write_video
 from tracker_core import Box
 

@@ -1,9 +1,9 @@
 import pytest
 
-from app.capture.inputs import open_input
-from app.gui import alarms, theme
-from app.gui.main_window import MainWindow
-from app.pipeline.warming import warm_up_once
+from duotrack.capture.inputs import open_input
+from duotrack.gui import alarms, theme
+from duotrack.gui.main_window import MainWindow
+from duotrack.pipeline.warming import warm_up_once
 from tests.support.driving import drag, until
 from tests.support.synthetic import truth, write_clip
 from tracker_core import DEFAULT_TRACKER

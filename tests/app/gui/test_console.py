@@ -8,17 +8,17 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QLabel
 
-from app.capture.frames import Role
-from app.capture.inputs import open_input
-from app.errors import UserError
-from app.gui.help_dialog import HelpDialog
-from app.gui.main_window import MainWindow
-from app.pipeline import replay_session, warming
-from app.pipeline.overlay import overlay
-from app.storage import recorder
-from app.storage.journal import Journal, logs_folder, start_diagnostics
-from app.storage.settings import load_settings
 from calibration import Calibration, CameraGeometry
+from duotrack.capture.inputs import open_input
+from duotrack.gui.dialogs.help import HelpDialog
+from duotrack.gui.main_window import MainWindow
+from duotrack.model.errors import UserError
+from duotrack.model.frames import Role
+from duotrack.pipeline import replay_session, warming
+from duotrack.render.overlay import overlay
+from duotrack.storage.logs.journal import Journal, logs_folder, start_diagnostics
+from duotrack.storage.recordings import recorder
+from duotrack.storage.user.settings import load_settings
 from tests.support.driving import LEFT, SHIFT, drag, draw_live_target, events, point, rename, seek, until
 from tests.support.synthetic import SIZE, fake_rig, is_near, picture, truth, write_images, write_video
 from tracker_core import Box
@@ -269,7 +269,7 @@ def test_help_lists_every_key_and_none_is_used_twice(window):
 
 
 def test_the_diagnostic_log_rotates_and_holds_no_password(monkeypatch):
-    logger = logging.getLogger("app")
+    logger = logging.getLogger("duotrack")
     for name in ("level", "propagate"):
         monkeypatch.setattr(logger, name, getattr(logger, name))
     monkeypatch.setattr(logger, "handlers", [])

@@ -1,9 +1,9 @@
 import numpy as np
 
-from app.capture.frames import Role
-from app.capture.inputs import open_input
-from app.gui import theme
-from app.pipeline.spoiling import Fault
+from duotrack.capture.inputs import open_input
+from duotrack.gui import theme
+from duotrack.model.frames import Role
+from duotrack.pipeline.spoiling import Fault
 from tests.support.driving import drag, draw_live_target, seek, until
 from tests.support.synthetic import fake_rig, is_near, truth
 from tracker_core import TRACKERS, Box

@@ -5,13 +5,13 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from app.capture.inputs import open_input
-from app.evaluation.dataset import load_dataset
-from app.gui import export_control
-from app.gui.controller import Controller
-from app.gui.export_control import ExportControl
-from app.gui.export_dialog import FrameRange
-from app.pipeline.engine import TrackerChoice
+from duotrack.capture.inputs import open_input
+from duotrack.evaluation.dataset import load_dataset
+from duotrack.gui.controller import Controller
+from duotrack.gui.dialogs.export import FrameRange
+from duotrack.gui.menus import exports as export_control
+from duotrack.gui.menus.exports import ExportControl
+from duotrack.pipeline.engine import TrackerChoice
 from tests.support.synthetic import truth, write_clip
 
 

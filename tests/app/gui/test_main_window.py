@@ -5,13 +5,13 @@ import numpy as np
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
-from app.capture.demo import DEMO_ADDRESSES
-from app.capture.frames import Role
-from app.capture.inputs import open_input
-from app.capture.rig import LiveRig
-from app.capture.spec import SourceSpec
-from app.gui.connect_dialog import ConnectDialog
-from app.storage.settings import load_settings, settings_path
+from duotrack.capture.files.demo import DEMO_ADDRESSES
+from duotrack.capture.inputs import open_input
+from duotrack.capture.live.rig import LiveRig
+from duotrack.gui.dialogs.connect import ConnectDialog
+from duotrack.model.frames import Role
+from duotrack.model.spec import SourceSpec
+from duotrack.storage.user.settings import load_settings, settings_path
 from tests.support.driving import LEFT, drag, until
 from tests.support.synthetic import FakeCamera, fake_rig, is_near, truth, write_clip
 
@@ -92,7 +92,7 @@ def test_a_password_reaches_no_title_field_or_file(qtbot, window):
 def test_closing_during_a_blocked_read_exits_with_0(pytestconfig):
     script = """
 from PySide6.QtCore import QTimer
-from app.gui import application
+from duotrack.gui import application
 from tests.support.driving import LEFT, drag, until
 from tests.support.synthetic import fake_rig
 rig, cameras = fake_rig()

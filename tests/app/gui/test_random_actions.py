@@ -5,10 +5,10 @@ import threading
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 
-from app.capture.inputs import open_input
-from app.errors import UserError
-from app.pipeline.warming import warm_up_once
 from calibration import Calibration, CameraGeometry
+from duotrack.capture.inputs import open_input
+from duotrack.model.errors import UserError
+from duotrack.pipeline.warming import warm_up_once
 from tests.support.driving import LEFT, PLAIN, SHIFT, until
 from tests.support.synthetic import SIZE, fake_rig
 from tracker_core import DEFAULT_TRACKER

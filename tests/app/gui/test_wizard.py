@@ -6,11 +6,11 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from app.gui.wizard import AlignmentWizard
-from app.storage.calibrations import saved_calibrations
 from calibration import Aligner, CameraGeometry, load_calibration
 from calibration.model import point_pairs
-from resources.demo import DemoScene
+from duotrack.gui.wizard import AlignmentWizard
+from duotrack.storage.user.calibrations import saved_calibrations
+from duotrack_resources.demo import DemoScene
 from tracker_core import create_tracker
 from tracker_core.metrics import overlaps
 

@@ -2,7 +2,7 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from app.model.address import Address, redact
+from duotrack.model.address import Address, redact
 
 
 @pytest.mark.parametrize(

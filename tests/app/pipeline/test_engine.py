@@ -1,8 +1,8 @@
 import pytest
 
-from app.capture.inputs import open_input
-from app.pipeline.engine import Engine, TrackerChoice
-from app.pipeline.history import History
+from duotrack.capture.inputs import open_input
+from duotrack.pipeline.engine import Engine, TrackerChoice
+from duotrack.pipeline.history import History
 from tests.support.synthetic import truth, write_clip
 from tracker_core import Box, CameraStatus, State, TrackerError, TrackResult
 

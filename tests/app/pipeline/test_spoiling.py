@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.capture.frames import Frame, Pair, Role
-from app.pipeline.spoiling import Fault, Spoil, Spoiler
+from duotrack.model.frames import Frame, Pair, Role
+from duotrack.pipeline.spoiling import Fault, Spoil, Spoiler
 from tests.support.synthetic import picture
 from tracker_core import SceneReader
 

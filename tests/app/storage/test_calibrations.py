@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from app.errors import UserError
-from app.storage.calibrations import path_for, save_named, saved_calibrations
 from calibration import Calibration, CameraGeometry, load_calibration
+from duotrack.model.errors import UserError
+from duotrack.storage.user.calibrations import path_for, save_named, saved_calibrations
 
 RIG = Calibration(np.eye(3), CameraGeometry(64, 48), CameraGeometry(64, 48))
 

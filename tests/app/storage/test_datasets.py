@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from app.errors import UserError
-from app.storage.datasets import find_sequence
-from app.storage.labels import format_boxes, read_boxes
+from duotrack.model.errors import UserError
+from duotrack.storage.datasets.labels import format_boxes, read_boxes
+from duotrack.storage.datasets.layouts import find_sequence
 
 BOXES = [[10, 20, 30, 40], [11.5, 21, 30, 40]]
 PLAIN = "10,20,30,40\n11.5,21,30,40\n"

@@ -1,8 +1,8 @@
 import pytest
 
-from app.errors import UserError
-from app.storage.points import read_points, write_points
 from calibration import PointPair
+from duotrack.model.errors import UserError
+from duotrack.storage.points import read_points, write_points
 
 PAIRS = PointPair((1.5, 2), (3, 4.25)), PointPair((5, 6), (7, 8))
 HEADER = "visible_x,visible_y,thermal_x,thermal_y\n"

@@ -7,13 +7,13 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from app.capture.frames import Frame, Role
-from app.capture.inputs import open_input
-from app.capture.video import VideoFile
-from app.errors import UserError
-from app.storage import segments
-from app.storage.recorder import Recorder
 from calibration import Calibration, CameraGeometry
+from duotrack.capture.files.video import VideoFile
+from duotrack.capture.inputs import open_input
+from duotrack.model.errors import UserError
+from duotrack.model.frames import Frame, Role
+from duotrack.storage.recordings import segments
+from duotrack.storage.recordings.recorder import Recorder
 from tests.support.synthetic import SIZE, fake_rig, wait_for
 
 
@@ -63,8 +63,8 @@ def test_deep_frames_of_any_size_come_back_exactly_in_any_order(tmp_path, shape,
 def test_a_killed_recording_loses_under_a_second(tmp_path, pytestconfig, ffv1_pixels):
     script = """
 import pathlib, sys, time
-from app.storage import segments
-from app.storage.recorder import Recorder
+from duotrack.storage.recordings import segments
+from duotrack.storage.recordings.recorder import Recorder
 from tests.support.synthetic import fake_rig
 segments._MAX_FFV1_PIXELS = int(sys.argv[2])
 with fake_rig()[0] as rig:

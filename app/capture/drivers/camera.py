@@ -1,0 +1,37 @@
+"""The interface of a live camera."""
+
+import time
+from abc import ABC, abstractmethod
+
+from duotrack.model.errors import UserError
+from duotrack.model.frames import Frame
+
+# The one clock of live capture. `time.monotonic` ticks only every 16 ms on Windows before Python 3.13.
+now_s = time.perf_counter
+
+
+class CameraError(UserError):
+    """The camera is not there, or stopped answering. Worth another try."""
+
+
+class CameraRefusedError(CameraError):
+    """Trying again cannot help and may do harm, as with a rejected password."""
+
+
+class Camera(ABC):
+    """One connection: constructing it connects. All but `trigger_shutter` is called from the camera's own thread."""
+
+    warning: str | None = None
+    has_shutter = False
+    # A device that was unplugged may go on repeating its last picture, so a long freeze is a reason to reopen it.
+    reopen_when_frozen = True
+
+    @abstractmethod
+    def read(self) -> Frame | None:
+        """Wait for the next frame and stamp it with `now_s()`. None means nothing yet."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def trigger_shutter(self) -> None:
+        raise CameraError("This camera's shutter cannot be triggered.")

@@ -1,0 +1,1 @@
+"""Footage that can be read in any order: videos, images, sequences, recordings and the demo."""

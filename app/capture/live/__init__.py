@@ -1,0 +1,1 @@
+"""Keeping cameras running, and pairing their frames as they arrive."""

@@ -1,0 +1,1 @@
+"""The toolbar's menus and buttons."""

@@ -1,0 +1,1 @@
+"""The side tabs and the status bar."""

@@ -1,0 +1,98 @@
+"""The bottom line: what the tracker is doing, and how live capture is keeping up."""
+
+import html
+from collections import deque
+from pathlib import Path
+from statistics import median
+
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QSizePolicy, QStatusBar
+
+from duotrack.capture.drivers.camera import now_s
+from duotrack.gui import theme
+from duotrack.gui.controller import Controller
+from duotrack.gui.widgets import action, plain_label, tool_button
+from duotrack.storage.logs.journal import logs_folder
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self.activity, self.capture = plain_label(colour=theme.MUTED), plain_label(colour=theme.MUTED)
+        self.activity.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.latencies_s: deque[float] = deque(maxlen=30)  # From a frame's arrival to its box on screen.
+        self._skews_s: deque[float] = deque(maxlen=30)
+        self._measured = -1
+        self.setContentsMargins(8, 0, 8, 0)
+        self.setMinimumWidth(200)  # Or a long line would widen the window.
+        self.setSizeGripEnabled(False)
+        self.addWidget(self.activity, 1)
+        self.addPermanentWidget(self.capture)
+        self.open_logs = action(self, "Show the logs", self._open_logs)
+        self.log = tool_button(self.open_logs)
+        self.log.setStyleSheet("padding: 1px 6px;")
+        self.addPermanentWidget(self.log)
+        self.log.hide()
+        controller.opened.connect(self._reset)
+        timer = QTimer(self, interval=250)
+        timer.timeout.connect(self._refresh)
+        timer.start()
+
+    def _reset(self) -> None:
+        self.latencies_s.clear()
+        self._skews_s.clear()
+
+    @property
+    def _log_folder(self) -> Path | None:
+        session = self._controller.session
+        return session.journal.folder if session and session.journal else None
+
+    def _open_logs(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(self._log_folder or logs_folder()))
+
+    def note_paint(self) -> None:
+        step = self._controller.step
+        if step and step.pair.index != self._measured:
+            self._measured = step.pair.index
+            if arrivals := [frame.arrived_s for frame in step.pair.frames if frame and frame.arrived_s]:
+                self.latencies_s.append(now_s() - min(arrivals))
+            if step.pair.skew_s is not None:
+                self._skews_s.append(abs(step.pair.skew_s))
+
+    def _refresh(self) -> None:
+        session, step, live = self._controller.session, self._controller.step, self._controller.live
+        result = step.results.get(self._controller.selected) if step else None
+        if session and session.is_warming:
+            text = "Loading the tracker."
+        elif session and session.busy:
+            text = session.busy
+        elif self._controller.adding:
+            text = "Drag a box around the new target. Esc cancels."
+        elif result:
+            text = (
+                f"{result.state.title()}  ·  confidence {result.confidence:.0%}  ·  drag to redraw, Shift+drag to add"
+            )
+        else:
+            text = "Drag a box around the target in either view. Scroll to zoom; drag with the right button to pan."
+        self.activity.setText(
+            self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.activity.width() - 12)
+        )
+        folder = self._log_folder
+        self.log.setVisible(folder is not None)
+        if folder:
+            shown = Path("~") / folder.relative_to(Path.home()) if folder.is_relative_to(Path.home()) else folder
+            room = self.width() // (6 if live else 3)
+            short = self.fontMetrics().elidedText(str(shown), Qt.TextElideMode.ElideLeft, room)
+            self.log.setText(f"Log: {short}".replace("&", "&&"))
+            self.log.setToolTip(f"<p>The track log and events are being written to {html.escape(str(folder))}")
+        parts = []
+        if live:
+            parts += [status.detail for status in live.rig.statuses.values() if status.fps and status.detail]
+            timings = (("skew", self._skews_s), ("latency", self.latencies_s))
+            parts += [f"{name} {1000 * median(values):.0f} ms" for name, values in timings if values]
+            parts.append(f"{live.skipped} skipped")
+        elif (replay := self._controller.replay) and replay.clip.damaged:
+            parts.append(f"{len(replay.clip.damaged)} unreadable frames")
+        self.capture.setText("  ·  ".join(parts))

@@ -1,0 +1,158 @@
+"""The list of targets, and the list of events below it."""
+
+import html
+from datetime import datetime
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+
+from duotrack.gui import theme
+from duotrack.gui.controller import Controller
+from duotrack.gui.views.transport import clock_text
+from duotrack.gui.widgets import action, plain_label, switch, tool_button
+from duotrack.storage.logs.events import Incident
+from tracker_core import State
+
+_NUMBER = Qt.ItemDataRole.UserRole
+
+
+def _two_columns(stretched: int) -> QTreeWidget:
+    """Its items are always plain text."""
+    tree = QTreeWidget()
+    tree.setColumnCount(2)
+    tree.setHeaderHidden(True)
+    tree.setRootIsDecorated(False)
+    tree.setUniformRowHeights(True)
+    tree.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    tree.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
+    tree.header().setStretchLastSection(False)
+    tree.header().setResizeContentsPrecision(0)
+    tree.header().setSectionResizeMode(stretched, QHeaderView.ResizeMode.Stretch)
+    tree.header().setSectionResizeMode(1 - stretched, QHeaderView.ResizeMode.ResizeToContents)
+    return tree
+
+
+class TargetPanel(QWidget):
+    def __init__(self, window: QWidget, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._rows: dict[int, QTreeWidgetItem] = {}
+        self._names: dict[int, str] = {}  # As last shown, so that one being typed is left alone.
+        self._incidents: tuple[Incident, ...] = ()
+        self.targets, self.events = _two_columns(0), _two_columns(1)
+        self.events.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        self.add = switch(window, "Add a target", self._set_adding, "N")
+        self.add.setIcon(theme.icon("plus-box-outline"))
+        self.add.setIconText("Add target")
+        self.rename = action(window, "Rename the target", self._rename, "F2", "pencil-outline")
+        self.remove = action(window, "Remove the target", controller.remove_target, "Del", "trash-can-outline")
+        self.undo = action(window, "Undo", controller.undo, "Ctrl+Z", "undo")
+        self.keys = [
+            self.add,
+            action(window, "Select the next target", lambda: controller.select_next(1), "Down"),
+            action(window, "Select the previous target", lambda: controller.select_next(-1), "Up"),
+            self.rename,
+            self.remove,
+            action(window, "Remove every target", controller.remove_all, "Shift+Del"),
+            self.undo,
+        ]
+        row = QHBoxLayout()
+        row.setSpacing(0)
+        row.addWidget(tool_button(self.add, text=True))
+        row.addStretch()
+        for each in (self.rename, self.remove, self.undo):
+            row.addWidget(tool_button(each))
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 4, 0, 0)
+        column.addLayout(row)
+        column.addWidget(self.targets, 2)
+        column.addSpacing(4)
+        column.addWidget(plain_label("Events", colour=theme.MUTED))
+        column.addWidget(self.events, 3)
+        self.targets.itemClicked.connect(lambda item: controller.select(item.data(0, _NUMBER)))
+        self.targets.itemDoubleClicked.connect(lambda item: self.targets.editItem(item, 0))
+        self.targets.itemChanged.connect(self._renamed)
+        self.events.itemClicked.connect(self._jump)
+        controller.opened.connect(self.restyle)
+        timer = QTimer(self, interval=150)
+        timer.timeout.connect(self.refresh)
+        timer.start()
+
+    def restyle(self) -> None:
+        self._incidents = ()
+        self.events.clear()
+
+    def _set_adding(self, adding: bool) -> None:
+        self._controller.adding = adding
+        self._controller.refresh()
+
+    def _rename(self) -> None:
+        if item := self._rows.get(self._controller.selected):
+            self.targets.editItem(item, 0)
+
+    def _renamed(self, item: QTreeWidgetItem, column: int) -> None:
+        number, session = item.data(0, _NUMBER), self._controller.session
+        if session and column == 0 and item.text(0) != self._names.get(number):
+            session.rename_target(number, item.text(0))
+            self._names.pop(number, None)
+
+    def _jump(self, item: QTreeWidgetItem) -> None:
+        incident = self._incidents[-1 - self.events.indexOfTopLevelItem(item)]
+        if incident.target in self._controller.targets:
+            self._controller.select(incident.target)
+        if self._controller.replay:
+            self._controller.replay.seek(incident.frame)
+
+    def refresh(self) -> None:
+        controller = self._controller
+        self.add.setChecked(controller.adding)
+        self.undo.setEnabled(bool(controller.session and controller.session.edits.can_undo))
+        for each in (self.rename, self.remove):
+            each.setEnabled(controller.target is not None)
+        self.targets.blockSignals(True)
+        self._show_targets()
+        self.targets.blockSignals(False)
+        self._show_events(controller.session.incidents if controller.session else ())
+
+    def _show_targets(self) -> None:
+        targets, step = self._controller.targets, self._controller.step
+        if list(targets) != list(self._rows):
+            self.targets.clear()
+            self._rows, self._names = {number: QTreeWidgetItem(self.targets) for number in targets}, {}
+            for number, item in self._rows.items():
+                item.setData(0, _NUMBER, number)
+                item.setIcon(0, theme.swatch(targets[number].colour))
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+        colours = {State.TRACKING: theme.MUTED, State.OCCLUDED: theme.WARNING, State.LOST: theme.DANGER}
+        for number, item in self._rows.items():
+            target, result = targets[number], step.results.get(number) if step else None
+            if self._names.get(number) != target.name:
+                self._names[number] = target.name
+                item.setText(0, target.name)
+            if result:
+                text, colour = result.state.title(), colours[result.state]
+            else:
+                text, colour = ("Stopped", theme.DANGER) if target.error else ("Not here", theme.MUTED)
+            item.setText(1, f"{text} ")
+            item.setForeground(1, QColor(colour))
+            item.setSelected(number == self._controller.selected)
+
+    def _show_events(self, incidents: tuple[Incident, ...]) -> None:
+        """Newest first. Only the rows that changed are touched, since there may be a thousand."""
+        if incidents is self._incidents:
+            return
+        kept, shown = set(map(id, incidents)), set(map(id, self._incidents))
+        for row, incident in reversed(list(enumerate(reversed(self._incidents)))):
+            if id(incident) not in kept:
+                self.events.takeTopLevelItem(row)
+        for row, incident in enumerate(reversed(incidents)):
+            if id(incident) not in shown:
+                clock = incident.clock
+                when = clock_text(incident.time_s) if clock is None else f"{datetime.fromtimestamp(clock):%H:%M:%S}"
+                item = QTreeWidgetItem([f"{when} ", incident.text])
+                item.setForeground(0, QColor(theme.MUTED))
+                item.setForeground(1, QColor(theme.DANGER if incident.kind.is_alarm else theme.TEXT))
+                item.setToolTip(1, f"<p>{html.escape(incident.text)}</p>")
+                self.events.insertTopLevelItem(row, item)
+        self._incidents = incidents

@@ -1,0 +1,1 @@
+"""What is drawn, once for the window and the exports."""

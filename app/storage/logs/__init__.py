@@ -1,0 +1,1 @@
+"""Track logs, event lists and annotations."""

@@ -1,0 +1,1 @@
+"""A recording's files, and writing them."""
