@@ -1,1 +1,1 @@
-"""The duotrack application: sources, storage, the tracking loop, the window and the command line."""
+"""The duotrack application. docs/architecture.md has its layers."""

@@ -56,7 +56,9 @@ def judge(calibration: Calibration, visible: Floats, thermal: Floats, wrong: int
     disagree = f"{wrong} of {count + wrong} pairs disagree with the rest."
     bunched = f"The points span only {covered:.0%} of the shared view."
     add_more = f"Add {POINTS_TO_TRUST - count} more pairs."
-    off = f"The points disagree by {error:.1f} px."
+    # Errors are shown in visible pixels, so the limit is too.
+    by = f"{error:.1f} px, where good for these cameras is up to {GOOD_ERROR * coarse_pixel(visible, thermal):.1f}"
+    off = f"The points disagree by {by}."
     checks: list[tuple[bool, Quality, str, str]] = [
         (count < 3, "poor", "Two distinct pairs cannot be checked.", add_more),
         (is_collinear(visible) or is_collinear(thermal), "poor", "The points lie on one line.", spread_out),
@@ -80,4 +82,4 @@ def judge(calibration: Calibration, visible: Floats, thermal: Floats, wrong: int
     advice = (
         "Pairs marked wrong were left out; fix or delete them, or save as it is." if wrong else "It is ready to use."
     )
-    return Verdict("good", f"The cameras line up to about {error:.1f} px.", advice)
+    return Verdict("good", f"The cameras line up to about {by}.", advice)

@@ -32,3 +32,43 @@ def footage(shared):
     if not (shared / "footage").is_dir():
         pytest.skip("needs ../shared/footage")
     return shared / "footage"
+
+
+@pytest.fixture
+def operate():
+    """Starts stations, and closes them afterwards."""
+    from tests.support.operating import Operated
+
+    stations = []
+
+    def operate(timeline, calibration=None):
+        stations.append(Operated(timeline, calibration))
+        return stations[-1]
+
+    yield operate
+    for station in stations:
+        station.close()
+    assert [error for station in stations for error in station.errors if "Unexpected" in error] == []
+
+
+@pytest.fixture
+def password_store():
+    """A safe store, as a dictionary."""
+    import keyring
+
+    class Store(keyring.backend.KeyringBackend):
+        priority = 1
+
+        def get_password(self, service, username):
+            return kept.get(username)
+
+        def set_password(self, service, username, password):
+            kept[username] = password
+
+        def delete_password(self, service, username):
+            del kept[username]
+
+    kept, usual = {}, keyring.get_keyring()
+    keyring.set_keyring(Store())
+    yield kept
+    keyring.set_keyring(usual)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from duotrack.capture.files.clip import Clip
+from duotrack.capture.files.demo import demo_scene
 from duotrack.capture.files.images import list_images
 from duotrack.capture.files.opening import holds_deep_grey, open_clip, open_sequence
 from duotrack.capture.files.recorded import open_recording
@@ -13,12 +14,10 @@ from duotrack.model.spec import NO_SOURCE, SourceSpec, Specs
 from duotrack.storage.datasets.layouts import find_sequence
 from duotrack.storage.recordings.format import recording_at
 
-Source = Clip | LiveRig
-
 _THERMAL_KINDS = ("magnity", "lepton", "boson", "p2pro")
 
 
-def open_input(arguments: Sequence[str], settings: Specs = (None, None)) -> Source:
+def open_input(arguments: Sequence[str], settings: Specs = (None, None)) -> Clip | LiveRig:
     """Open `VISIBLE THERMAL` (either may be "none"), one source alone, or a recording's or sequence's folder.
 
     `settings` gives each camera's flip, rotation, rate and offset; their addresses are ignored. Use the result as a
@@ -42,10 +41,13 @@ def open_cameras(arguments: Sequence[str], settings: Specs = (None, None)) -> Li
     specs = _specs_of(arguments, settings)
     if file := next((spec for spec in specs if spec and spec.kind == "file"), None):
         raise UserError(f"{file.name} is not a live camera. `duotrack cameras` lists those attached.")
-    return LiveRig(specs)
+    rig = LiveRig(specs)
+    if all(spec and spec.kind == "demo" for spec in specs):
+        rig.about.calibrations = [(0, demo_scene().calibration)]
+    return rig
 
 
-def open_sources(specs: Specs) -> Source:
+def open_sources(specs: Specs) -> Clip | LiveRig:
     live = {spec.is_live for spec in specs if spec}
     if len(live) > 1:
         raise UserError("A live camera cannot be paired with a file: give two cameras or two files.")

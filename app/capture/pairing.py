@@ -45,6 +45,24 @@ def pair_by_time(visible: NDArray[np.float64], thermal: NDArray[np.float64]) -> 
     return np.array(rows, dtype=np.int64)
 
 
+def with_nearest_partners(frames: NDArray[np.int64], times: tuple[NDArray[np.float64], ...]) -> NDArray[np.int64]:
+    """`frames`, where each lone frame of the slower camera has the other's nearest, if that is under a period away.
+
+    Live pairing uses a frame once and cannot wait, so jitter leaves many alone when the cameras are out of phase.
+    """
+    if min(map(len, times)) < 2:
+        return frames
+    periods = [float(np.median(np.diff(each))) for each in times]
+    slower = int(periods[Role.THERMAL] > periods[Role.VISIBLE])
+    others, frames = times[1 - slower], frames.copy()
+    lone = np.flatnonzero((frames[:, slower] >= 0) & (frames[:, 1 - slower] < 0))
+    wanted = times[slower][frames[lone, slower]]
+    nearest = np.searchsorted((others[1:] + others[:-1]) / 2, wanted)
+    is_near = np.abs(others[nearest] - wanted) < 0.98 * min(periods)
+    frames[lone[is_near], 1 - slower] = nearest[is_near]
+    return frames
+
+
 class RateMeter:
     """The recent frame period. A mean rather than a median, because network cameras deliver in bursts."""
 

@@ -14,7 +14,8 @@ from calibration.fitting import POINTS_NEEDED, Fit, PointState, fit_calibration
 from calibration.model import Model
 from calibration.verdict import ONE_DISTANCE
 from duotrack.capture.files.clip import Clip
-from duotrack.capture.inputs import Source, open_input
+from duotrack.capture.inputs import open_input
+from duotrack.capture.live.rig import LiveRig
 from duotrack.cli.options import camera_settings, files_read, input_options
 from duotrack.model.errors import UserError
 from duotrack.model.frames import Image, Pair, Role
@@ -64,7 +65,7 @@ def command(
     with open_input(inputs, camera_settings(offset, **cameras)) as source:
         check_unread(output, files_read(source, points))
         check_file(output, overwrite=overwrite)
-        if not all(map(source.has, Role)):
+        if len(source.cameras) < len(Role):
             raise UserError("Aligning needs both cameras: give VISIBLE THERMAL.")
         if not isinstance(source, Clip):
             source.wait_until_live()
@@ -88,7 +89,7 @@ def command(
     click.echo(f"{fit.verdict.quality.capitalize()} fit. {fit.verdict}\nSaved {output}. {ONE_DISTANCE}")
 
 
-def _moments(source: Source, frames: tuple[int, ...]) -> Iterator[tuple[int | None, Pair]]:
+def _moments(source: Clip | LiveRig, frames: tuple[int, ...]) -> Iterator[tuple[int | None, Pair]]:
     if not isinstance(source, Clip):
         if frames:
             raise UserError("--frame is for recordings; live cameras are matched as they are now.")
@@ -103,7 +104,7 @@ def _moments(source: Source, frames: tuple[int, ...]) -> Iterator[tuple[int | No
 
 
 def _matches(
-    source: Source, frames: tuple[int, ...], match: Matcher, guess: Calibration | None
+    source: Clip | LiveRig, frames: tuple[int, ...], match: Matcher, guess: Calibration | None
 ) -> Iterator[tuple[PointPair, ...]]:
     """The points of each frame that matches. Every frame that was asked for must, and at least one otherwise."""
     failures, tried = [], 0

@@ -10,13 +10,13 @@ from duotrack.capture.inputs import open_input
 from duotrack.cli.options import camera_settings, frame_range, input_options
 from duotrack.cli.progress import progress_bar
 from duotrack.export.dataset import LAYOUTS, export_dataset
-from duotrack.export.labels import labels_of_log
-from duotrack.export.run import Run
+from duotrack.export.labels import labels_of
+from duotrack.export.outputs import seekable
 from duotrack.model.errors import UserError
-from duotrack.pipeline.engine import Engine
+from duotrack.pipeline.run import Run
+from duotrack.pipeline.saved import read_results, saved_targets
 from duotrack.storage.datasets.layouts import Layout
 from duotrack.storage.files import check_folder
-from duotrack.storage.recordings.format import TRACK_FILE, recording_at
 
 
 @click.command()
@@ -51,16 +51,16 @@ def command(
 ) -> None:
     """Export a range of footage as a data set. INPUT is a recording, or VISIBLE THERMAL."""
     check_folder(output)
-    if log is None and (recording := recording_at(Path(inputs[0]))) and (recording / TRACK_FILE).is_file():
-        log = recording / TRACK_FILE
-    with open_input(inputs, camera_settings(**cameras)) as source, progress_bar() as progress:
-        run = Run(Engine(source, calibration))
-        wanted = frame_range(len(run.clip), start, frames)
-        labels = labels_of_log(log, wanted) if log else {}
+    with open_input(inputs, camera_settings(**cameras)) as timeline, progress_bar() as progress:
+        clip = seekable(run := Run(timeline, calibration))
+        wanted = frame_range(len(clip), start, frames)
+        labels = labels_of(read_results(log, clip) if log else saved_targets(clip), wanted)
         if unknown := [number for number in numbers if number not in labels]:
             raise UserError(f"There is no target {unknown[0]} in these frames' labels.")
         labels = {number: labels[number] for number in numbers or labels}
         made = export_dataset(run, output, wanted, labels, Layout(layout), progress)
+    for note in clip.about.notes:
+        click.echo(note, err=True)
     count = len(made.targets)
     labelled = f"a tracker's labels for {count} target{'s' * (count > 1)}" if count else "no labels"
     click.echo(f"Exported {made.images} of {len(wanted)} frames to {output}, with {labelled}.")

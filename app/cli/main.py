@@ -4,12 +4,15 @@ import gc
 import importlib
 import logging
 import os
+import signal
 import sys
 import traceback
 from collections.abc import Sequence
 from types import ModuleType
 
 import click
+
+from duotrack.cli.stopping import STOP_SIGNALS
 
 _COMMANDS = ("view", "track", "record", "cameras", "calibrate", "export", "evaluate")
 _INTERRUPTED = 130
@@ -73,4 +76,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
 def main() -> None:
     # No matrix here is large enough to share out, and idle BLAS threads spin against the cameras and the window.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for number in STOP_SIGNALS:
+        if signal.getsignal(number) == signal.SIG_DFL:  # As with Ctrl-C, what is half written is then cleared away.
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
     sys.exit(run())

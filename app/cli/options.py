@@ -8,8 +8,9 @@ import click
 from pydantic import ValidationError
 
 from calibration import Calibration, load_calibration
-from duotrack.capture.inputs import Source
+from duotrack.capture.timeline import Timeline
 from duotrack.model.errors import UserError
+from duotrack.model.messages import first_problem
 from duotrack.model.spec import SourceSpec, Specs
 from duotrack.storage.user.settings import settings_path
 from tracker_core import TRACKERS
@@ -22,6 +23,7 @@ _PER_CAMERA = {
     "fps": "Frame rate of image folders (25 unless given) or USB cameras.",
     "size": "Frame size to ask of USB cameras, such as 1280x720.",
     "deinterlace": "yes for an analog grabber.",
+    "trust-certificate": "yes to accept an rtsps:// camera's certificate unchecked.",
 }
 
 TRACKER_NAMES = click.Choice(list(TRACKERS), case_sensitive=False)
@@ -32,10 +34,10 @@ def _load(context: click.Context, _parameter: click.Parameter, path: Path | None
     return load_calibration(path) if path else None
 
 
-def files_read(source: Source, *others: Path | None) -> list[Path]:
+def files_read(source: Timeline, *others: Path | None) -> list[Path]:
     """All that the running command reads, and so may not write."""
     calibration = click.get_current_context().meta["calibration"]
-    return [*source.files, *filter(None, (calibration, settings_path(), *others))]
+    return [*source.about.files, *filter(None, (calibration, settings_path(), *others))]
 
 
 def input_options(command: Command) -> Command:
@@ -63,12 +65,12 @@ def camera_settings(offset: float, **options: str | None) -> Specs:
     for name, text in options.items():
         values = (text or "").lower().split(",")
         if len(values) > 2:
-            raise UserError(f"--{name} takes one value, or two for the visible and the thermal camera.")
+            raise UserError(f"--{name.replace('_', '-')} takes one value, or one for each of the two cameras.")
         for camera, value in zip(fields, map(str.strip, values * 2), strict=False):
             if value:
                 camera[name] = value.split("x") if name == "size" else int(value) if value.isdecimal() else value
     try:
         return SourceSpec(**fields[0]), SourceSpec(**fields[1])
     except ValidationError as error:
-        problem = error.errors()[0]
-        raise UserError(f"--{str(problem['loc'][0]).removesuffix('_s')}: {problem['msg']}.") from None
+        place, reason = first_problem(error)
+        raise UserError(f"--{place.partition('.')[0].removesuffix('_s').replace('_', '-')}: {reason}.") from None

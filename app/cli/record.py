@@ -2,6 +2,8 @@
 
 import math
 import time
+from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +11,14 @@ import click
 from tqdm import tqdm
 
 from calibration import Calibration
-from duotrack.capture.files.demo import demo_scene
 from duotrack.capture.inputs import open_cameras
 from duotrack.cli.options import camera_settings, input_options
 from duotrack.cli.stopping import stop_request
 from duotrack.model.errors import UserError
-from duotrack.model.frames import Role
-from duotrack.pipeline.alignment import align
+from duotrack.model.events import EventKind
+from duotrack.station.state import State
+from duotrack.station.station import Station
 from duotrack.storage.files import check_folder
-from duotrack.storage.recordings.recorder import Recorder
 
 
 @click.command()
@@ -30,24 +31,41 @@ def command(
     """Record live cameras. INPUT is VISIBLE THERMAL, or one camera."""
     check_folder(output)
     with open_cameras(inputs, camera_settings(**cameras)) as rig:
-        if calibration is None and all(spec and spec.kind == "demo" for spec in rig.specs):
-            calibration = demo_scene().calibration
         rig.wait_until_live()
-        if problem := align(calibration, rig.geometries, all(map(rig.has, Role))).problem:
+        station = Station(rig, calibration)
+        if problem := station.state.run.alignment(rig.pair(rig.span[-1])).problem:
             click.echo(f"{problem} Both are recorded, and can be aligned later.", err=True)
-        recorder = Recorder(rig, output, calibration)
-        with stop_request() as stop, tqdm(bar_format="Recording {elapsed}{postfix}", disable=None) as bar:
-            recorder.start(pre_roll=False)
+        station.start_recording(output, pre_roll=False)
+        with (
+            stop_request() as stop,
+            tqdm(bar_format="Recording {elapsed}{postfix}", disable=None) as bar,
+            closing(station.states()) as states,
+        ):
             end_s = time.monotonic() + (seconds or math.inf)
-            try:
-                while recorder.is_running and not stop.is_set() and time.monotonic() < end_s:
-                    time.sleep(0.1)
-                    parts = [f"{role.label} {status.health}" for role, status in rig.statuses.items()]
-                    parts += [f"room for {recorder.hours_left:.1f} h"] if recorder.hours_left else []
-                    bar.set_postfix_str(", ".join(parts))
-            finally:
-                recorder.stop()
-    if recorder.error:
-        raise UserError(f"Recording stopped. {recorder.error}")
-    dropped = f" {recorder.dropped} have no pictures, as writing fell behind." if recorder.dropped else ""
-    click.echo(f"Recorded {recorder.pairs} pairs ({recorder.duration_s:.1f} s) in {output}.{dropped}")
+            for state in states:
+                if not state.is_recording or stop.is_set() or time.monotonic() > end_s:
+                    break
+                parts = [f"{role.label} {status.health}" for role, status in state.feeds.items()]
+                hours = state.recording and state.recording.hours_left
+                bar.set_postfix_str(", ".join(parts + [f"room for {hours or 0:.1f} h"] * bool(hours)), refresh=False)
+                bar.update()
+    _sum_up(station.state)
+
+
+def _sum_up(state: State) -> None:
+    made = state.recording
+    assert made
+    if made.error:
+        raise UserError(f"Recording stopped. {made.error}")
+    dropped = f" {made.dropped} have no pictures, as writing fell behind." if made.dropped else ""
+    click.echo(f"Recorded {made.pairs} pairs ({made.duration_s:.1f} s) in {made.folder}.{dropped}")
+    for at, event in enumerate(state.events):
+        if event.kind is EventKind.CAMERA_LOST:
+            back = next((later for later in state.events[at + 1 :] if later.camera is event.camera), None)
+            lasted = f"for {back.time_s - event.time_s:.1f} s" if back else "to the end"
+            click.echo(f"{event.text} from {datetime.fromtimestamp(event.clock or 0):%Y-%m-%d %H:%M:%S} {lasted}.")
+        elif event.kind is EventKind.FAILURE:
+            click.echo(event.text)
+    for role, status in state.feeds.items():
+        if status.is_gone:
+            raise UserError(f"The {role.label} camera did not come back. {status.detail}")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -16,16 +16,20 @@ from duotrack.capture.inputs import open_input
 from duotrack.capture.live.rig import LiveRig
 from duotrack.cli.options import TRACKER_NAMES, camera_settings, files_read, frame_range, input_options
 from duotrack.cli.stopping import stop_request
+from duotrack.export.log import annotate_log
 from duotrack.export.plot import export_plot_picture
-from duotrack.export.run import Run
 from duotrack.export.video import video_writer
+from duotrack.model.choice import TrackerChoice
 from duotrack.model.errors import UserError
-from duotrack.model.frames import Pair
-from duotrack.pipeline.engine import Engine, TrackerChoice
+from duotrack.model.events import EventKind
+from duotrack.pipeline.step import Step
+from duotrack.pipeline.warming import warm_up_once
+from duotrack.station.station import Station
 from duotrack.storage.files import check_file, check_unread
+from duotrack.storage.logs.annotations import annotations_of
 from duotrack.storage.logs.track_log import TrackLog
 from duotrack.storage.tables import is_number, split_cells
-from tracker_core import DEFAULT_TRACKER, Box, warm_up
+from tracker_core import DEFAULT_TRACKER, Box
 
 _FILE = click.Path(path_type=Path, dir_okay=False)
 
@@ -52,22 +56,39 @@ def _check_outputs(read: list[Path], outputs: dict[str, Path | None], *, overwri
         taken.append(path.resolve())
 
 
-def _live_pairs(rig: LiveRig, start: int, stack: ExitStack) -> Iterator[Pair]:
-    """The newest each time, until Ctrl-C."""
-    seen = rig.wait_until_live().index + start - 1
-    stop = stack.enter_context(stop_request())
-    while not stop.is_set():
-        if pair := rig.wait_for_pair(seen, 0.2):
-            seen = pair.index
-            yield pair
+def _steps(station: Station, boxes: list[Box], start: int, stack: ExitStack) -> Iterator[Step]:
+    """From the pair that the boxes are on to the end of a clip, or with live cameras until Ctrl-C."""
+    timeline, states = station.timeline, stack.enter_context(closing(station.states()))
+    if isinstance(timeline, LiveRig):
+        start += timeline.wait_until_live().index
+    else:
+        station.seek(start)
+    first = next(s.step for s in states if s.is_settled and s.step and s.step.cameras and s.step.pair.index >= start)
+    if problem := first.alignment.problem:
+        raise UserError(f"{problem} Make one with `duotrack calibrate`, and pass it with --calibration.")
+    for box in boxes:
+        station.draw(box, first.pair, as_new=True)
+    stop = stack.enter_context(stop_request()) if timeline.is_growing else None
+    last = -1
+    for state in states:
+        if state.step and state.step.pair.index > last:
+            last = state.step.pair.index
+            yield state.step
+            if last == first.pair.index and not timeline.is_growing and last < timeline.span[-1]:
+                station.set_pace(math.inf)
+                station.play()
+        if stop.is_set() if stop else last == timeline.span[-1]:
+            return
 
 
-def _report_on(clip: Clip) -> None:
-    for note in clip.notes:
-        click.echo(note, err=True)
-    if clip.damaged:
-        example = next(iter(clip.damaged.values()))
-        click.echo(f"{len(clip.damaged)} frames could not be read and count as missing. {example}", err=True)
+def _report_on(station: Station) -> None:
+    timeline = station.timeline
+    lines = [*timeline.about.notes, *(each.text for each in station.state.events if each.kind is EventKind.FAILURE)]
+    if isinstance(timeline, Clip) and timeline.damaged:
+        example = next(iter(timeline.damaged.values()))
+        lines.append(f"{len(timeline.damaged)} frames could not be read and count as missing. {example}")
+    for line in lines:
+        click.echo(line, err=True)
 
 
 @click.command()
@@ -100,36 +121,28 @@ def command(
     """Track without a window. INPUT is VISIBLE THERMAL, or one folder. Live cameras run until Ctrl-C."""
     boxes = [_parse_box(text) for text in box_texts]
     choice = TrackerChoice(tracker, seed, dict(setting.partition("=")[::2] for setting in settings))
-    with open_input(inputs, camera_settings(**cameras)) as source, ExitStack() as stack:
-        _check_outputs(files_read(source), {"": output, ".mp4": video, ".png": plot}, overwrite=overwrite)
-        if not boxes and isinstance(source, Clip) and source.first_box and start in (None, source.first_box[0]):
-            start, boxes = source.first_box[0], [source.first_box[1]]
+    with open_input(inputs, camera_settings(**cameras)) as timeline, ExitStack() as stack:
+        _check_outputs(files_read(timeline), {"": output, ".mp4": video, ".png": plot}, overwrite=overwrite)
+        check_unread(annotations_of(output), files_read(timeline))
+        if not boxes and (label := timeline.about.first_box) and start in (None, label[0]):
+            start, boxes = label[0], [label[1]]
         if not boxes:
             raise UserError("Say what to track with --box x,y,w,h.")
-        if isinstance(source, Clip):
-            wanted = frame_range(len(source), start or 0, frames)
-            pairs: Iterator[Pair] = map(source.pair, wanted)
-            frames, end_s = len(wanted), float(source.times[wanted[-1]])
-        else:
-            warm_up(tracker)
-            pairs, end_s = islice(_live_pairs(source, start or 0, stack), frames), math.inf
-        if (first := next(pairs, None)) is None:
-            raise click.Abort
-        engine = Engine(source, calibration)
-        if problem := engine.alignment(first).problem:
-            raise UserError(f"{problem} Make one with `duotrack calibrate`, and pass it with --calibration.")
-        for number, box in enumerate(boxes, 1):
-            engine.start(number, box, first, choice)
-        step = engine.step(first)
-        film = video and stack.enter_context(video_writer(Run(engine), video, step, end_s, overwrite=overwrite))
+        end_s = math.inf
+        if not timeline.is_growing:
+            wanted = frame_range(len(timeline.span), start or 0, frames)
+            frames, end_s = len(wanted), timeline.time_at(wanted[-1])
+        warm_up_once(tracker)
+        station = Station(timeline, calibration, choice)
+        steps = islice(_steps(station, boxes, start or 0, stack), frames)
+        first, run = next(steps), station.state.run
+        film = video and stack.enter_context(video_writer(run, 1, video, first, end_s, overwrite=overwrite))
         log = stack.enter_context(closing(TrackLog(output, overwrite=overwrite)))
-        log.write(first.index, first.time_s, first.clock, step.results)
-        for pair in tqdm(pairs, total=frames, initial=1, unit="frame", disable=None):
-            step = engine.step(pair)
-            log.write(pair.index, pair.time_s, pair.clock, step.results)
-            if film:
+        annotate_log(run, output)
+        for step in tqdm(chain([first], steps), total=frames, unit="frame", disable=None):
+            log.write(step.pair.index, step.pair.time_s, step.pair.clock, step.results)
+            if film and step is not first:
                 film(step)
     if plot:
-        export_plot_picture(Run(engine), plot, overwrite=overwrite)
-    if isinstance(source, Clip):
-        _report_on(source)
+        export_plot_picture(run, 1, plot, overwrite=overwrite)
+    _report_on(station)

@@ -12,6 +12,7 @@ from calibration.file import write_atomically
 from duotrack.evaluation.dataset import Case, Dataset
 from duotrack.evaluation.entrants import Entrant
 from duotrack.model.errors import UserError
+from duotrack.storage.datasets.format import TIMES_FILE
 from duotrack.storage.datasets.labels import Boxes, format_boxes, read_boxes
 from duotrack.storage.datasets.layouts import VTUAV_LABEL_STEP, Layout
 
@@ -81,6 +82,15 @@ def read_results(folder: Path, dataset: Dataset) -> list[Results]:
     return everyone
 
 
+def _stamps(path: Path) -> list[object]:
+    """A folder's own time stays as it is when an image in it is rewritten, so each file is asked."""
+    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    return [
+        str(path.resolve()),
+        [(each.name, (stat := each.stat()).st_mtime_ns, stat.st_size) for each in files if each.exists()],
+    ]
+
+
 class ResultSlot:
     """Where one entrant's run over one case is kept: a file for the toolkits, and its trace beside it."""
 
@@ -90,8 +100,8 @@ class ResultSlot:
         folder = output / entrant.file_name
         self._result = folder / (f"{entrant.file_name}_{case.name}.txt" if self._corners else f"{case.name}.txt")
         self._trace = folder / "traces" / f"{case.name}.json"
-        streams = filter(None, (case.sequence.visible, case.sequence.thermal))
-        stamps = [(str(path.resolve()), path.stat().st_mtime_ns, path.stat().st_size) for path in streams]
+        sequence = case.sequence
+        stamps = [_stamps(path) for path in (sequence.visible, sequence.thermal, sequence.folder / TIMES_FILE) if path]
         identity = [entrant.identity(), stamps, case.frames, case.first, case.truths[0, case.first].tolist()]
         self._fingerprint = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
         if self._result.exists() and not self._trace.exists():

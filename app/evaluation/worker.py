@@ -3,7 +3,6 @@
 import signal
 import time
 from dataclasses import dataclass
-from functools import cache
 from multiprocessing.sharedctypes import Synchronized
 from multiprocessing.synchronize import Event
 
@@ -15,7 +14,8 @@ from duotrack.evaluation.dataset import Case
 from duotrack.evaluation.entrants import Entrant
 from duotrack.evaluation.results import Trace, rows_match
 from duotrack.model.errors import UserError
-from tracker_core import Box, warm_up
+from duotrack.pipeline.warming import warm_up_once
+from tracker_core import Box
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,6 @@ class Control:
 
 
 _control: Control
-_warm_up_once = cache(warm_up)
 
 
 def prepare(control: Control) -> None:
@@ -40,7 +39,7 @@ def prepare(control: Control) -> None:
 def run_case(entrant: Entrant, case: Case) -> Trace:
     """One pass from the first labelled box. Benchmarks pair the cameras by frame number, not by time."""
     if not entrant.is_peer:
-        _warm_up_once(entrant.tracker)
+        warm_up_once(entrant.tracker)
     tracker, trace = entrant.create(), Trace()
     with open_sequence(case.sequence) as clip, threadpool_limits(1):
         channels = [channel if wanted else None for channel, wanted in zip(clip.channels, entrant.cameras, strict=True)]

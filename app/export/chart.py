@@ -12,13 +12,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Polygon
 
-from duotrack.capture.files.clip import Event
+from duotrack.model.events import Stretch
 from duotrack.model.frames import Image, Role, Size
-from duotrack.pipeline.history import FAULT_CODES
-from duotrack.pipeline.target import Target
+from duotrack.pipeline.history import History
+from duotrack.pipeline.run import LAST, Run
+from duotrack.render import colours
+from duotrack.render.series import stretches, weight_lines
+from tracker_core import TRACKERS
 
 _INCHES = 12.8  # Across, at any number of pixels, so that text keeps its share of the picture.
-_GAP_S = 1.5  # Results further apart are not joined.
 _MARK_ROWS = 1.06, 1.2
 
 
@@ -31,7 +33,7 @@ class Look:
     cameras: tuple[str, str]
 
 
-SCREEN = Look("#0b0d10", "#e3e7ee", "#8f99a8", "#2f3540", ("#56b4ff", "#ff9f43"))
+SCREEN = Look(colours.INK, colours.TEXT, colours.MUTED, colours.BORDER, (colours.VISIBLE, colours.THERMAL))
 PAPER = Look("#ffffff", "#14171c", "#555e6b", "#e4e7ec", ("#0072b2", "#d55e00"))
 
 
@@ -53,8 +55,16 @@ class WeightChart:
         self._place = 0.65 / _INCHES, 0.35 / height, 1 - 0.95 / _INCHES, 1 - 0.71 / height
         self._look, self._cameras = look, cameras
 
-    def lay_out(self, title: str, start_s: float, end_s: float, marks: Sequence[Event]) -> None:
-        look = self._look
+    def lay_out(self, run: Run, selected: int, start_s: float, end_s: float) -> None:
+        look, target = self._look, run.targets.get(selected)
+        tracker = target.tracker_name(LAST) if target else None
+        title = (
+            "No target"
+            if target is None
+            else f"{target.name}  ·  {TRACKERS[tracker].title}"
+            if tracker
+            else target.name
+        )
         self._span = start_s, max(end_s, start_s + 0.1)
         self._figure.clear()
         self._axes = axes = self._figure.add_axes(self._place, facecolor=look.background)
@@ -66,7 +76,7 @@ class WeightChart:
         axes.tick_params(colors=look.muted, length=0, pad=5)
         axes.grid(axis="y", color=look.grid)
         axes.spines[:].set_visible(False)
-        self._draw_marks(marks)
+        self._draw_marks(stretches(run))
         keys: list[Line2D | Patch] = [
             Line2D([], [], color=look.cameras[role], linewidth=2, label=role.label.capitalize())
             for role in self._cameras
@@ -92,7 +102,7 @@ class WeightChart:
             self._canvas.draw()  # type: ignore[no-untyped-call]
         self._background = self._canvas.copy_from_bbox(self._figure.bbox)  # type: ignore[no-untyped-call]
 
-    def _draw_marks(self, marks: Sequence[Event]) -> None:
+    def _draw_marks(self, marks: Sequence[Stretch]) -> None:
         """Each on the first row with room for its name, or else as a bar alone."""
         start_s, end_s = self._span
         free_from_s = dict.fromkeys(_MARK_ROWS, -np.inf)
@@ -110,22 +120,18 @@ class WeightChart:
                     middle, row + 0.03, mark.name, color=self._look.muted, fontsize=9, ha="center", parse_math=False
                 )
 
-    def picture(self, target: Target | None, until_s: float | None = None) -> Image:
+    def picture(self, history: History | None, until_s: float | None = None) -> Image:
         """In BGR. With `until_s`, the curves end there, at a playhead."""
         self._canvas.restore_region(self._background)  # type: ignore[no-untyped-call]
         end_s = self._span[1] if until_s is None else until_s
-        if target and len(rows := target.history.between(self._span[0], end_s + 1e-6)):
-            times = rows["time_s"]
-            gaps = np.flatnonzero(np.diff(times) > _GAP_S) + 1
-            for role, shade in self._shades.items():
-                is_out = np.isin(rows["cameras"][:, role], FAULT_CODES)
-                edges = np.flatnonzero(np.diff(is_out, prepend=False, append=False)).clip(max=len(times) - 1)
-                if len(edges):
-                    shade.set_xy(np.column_stack([np.repeat(times[edges], 2), np.tile([0, 1, 1, 0], len(edges) // 2)]))
-                    self._axes.draw_artist(shade)
-            for role, curve in self._curves.items():
-                curve.set_data(np.insert(times, gaps, np.nan), np.insert(rows["weights"][:, role], gaps, np.nan))
-                self._axes.draw_artist(curve)
+        lines = weight_lines(history, self._span[0], end_s)
+        for role, shade in self._shades.items():
+            if len(lines[role][1].x):
+                shade.set_xy(np.column_stack(lines[role][1]))
+                self._axes.draw_artist(shade)
+        for role, curve in self._curves.items():
+            curve.set_data(*lines[role][0])
+            self._axes.draw_artist(curve)
         if until_s is not None:
             self._playhead.set_xdata([until_s, until_s])
             self._axes.draw_artist(self._playhead)

@@ -7,15 +7,16 @@ import cv2
 import numpy as np
 
 from duotrack.export.chart import SCREEN, WeightChart
-from duotrack.export.run import Run
-from duotrack.model.frames import Image, Role, Size
-from duotrack.pipeline.engine import Step
+from duotrack.model.frames import Image, Role, Size, size_of
+from duotrack.pipeline.run import Run
+from duotrack.pipeline.step import Step
+from duotrack.render.colours import CHALK
+from duotrack.render.marks import Mark, place_labels, target_marks
 from duotrack.render.thermal import ThermalDisplay, coloured
-from tracker_core import State, TrackResult
+from tracker_core import Box
 
 PAGE_S = 60.0  # A longer video's plot shows this much at a time.
 
-_LOST = "#ff5c5c"
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
@@ -33,15 +34,15 @@ def _shrunk(image: Image, size: Size) -> Image:
 class Composer:
     """Pictures are 1280x720, or 1920x1080 where the first frame has the detail for it."""
 
-    def __init__(self, run: Run, first: Step, end_s: float, palette: str) -> None:
-        self._run, self._palette = run, palette
-        sizes = [each for each in run.engine.source.geometries_of(first.pair) if each]
+    def __init__(self, run: Run, selected: int, first: Step, end_s: float, palette: str) -> None:
+        self._run, self._selected, self._palette, cameras = run, selected, palette, run.timeline.cameras
+        sizes = [each for each in run.timeline.geometries_of(first.pair) if each]
         self._scale = 1.5 if any(each.width > 800 for each in sizes) else 1.0
         self._width, self._height = round(1280 * self._scale), round(720 * self._scale)
         # Wide frames leave more height to the plot.
         shape = sizes[0].height / sizes[0].width if sizes else 1
-        self._views_height = round(self._scale * np.clip(1280 / len(run.cameras) * shape, 360, 480))
-        self._chart = WeightChart((self._width, self._height - self._views_height), SCREEN, run.cameras)
+        self._views_height = round(self._scale * np.clip(1280 / len(cameras) * shape, 360, 480))
+        self._chart = WeightChart((self._width, self._height - self._views_height), SCREEN, cameras)
         self._start_s, self._end_s = first.pair.time_s, end_s
         self._page: int | None = None
         self._display = ThermalDisplay()
@@ -49,8 +50,8 @@ class Composer:
 
     def picture(self, step: Step) -> Image:
         views, pair = self._blank.copy(), step.pair
-        width = self._width // len(self._run.cameras)
-        for place, role in enumerate(self._run.cameras):
+        width = self._width // len(self._run.timeline.cameras)
+        for place, role in enumerate(self._run.timeline.cameras):
             self._draw_view(views[:, place * width : (place + 1) * width], role, step)
         when = f"{pair.time_s:.2f} s"
         if pair.clock is not None:
@@ -63,8 +64,9 @@ class Composer:
         page = 0 if fits else math.floor((time_s - self._start_s) / PAGE_S)
         if page != self._page:
             self._page, start_s = page, self._start_s + page * PAGE_S
-            self._chart.lay_out(self._run.title, start_s, self._end_s if fits else start_s + PAGE_S, self._run.marks)
-        return self._chart.picture(self._run.target, time_s)
+            self._chart.lay_out(self._run, self._selected, start_s, self._end_s if fits else start_s + PAGE_S)
+        target = self._run.targets.get(self._selected)
+        return self._chart.picture(target.history if target else None, time_s)
 
     def _draw_view(self, pane: Image, role: Role, step: Step) -> None:
         caption = role.label.capitalize()
@@ -82,27 +84,31 @@ class Composer:
             if is_thermal and step.alignment.problem:
                 caption += ": not aligned"
             else:
-                for number, result in step.results.items():
-                    self._draw_box(pane, number, result, zoom)
-        if chosen := step.results.get(self._run.selected):
+                self._draw_marks(pane, target_marks(step, self._run.targets, self._selected), zoom)
+        if chosen := step.results.get(self._selected):
             status = chosen.cameras[role]
             caption += f"  {chosen.weights[role]:.0%}" + (f"  {status}" if status.is_fault else "")
         self._tag(pane, caption, 0, 0, SCREEN.cameras[role])
 
-    def _draw_box(self, pane: Image, number: int, result: TrackResult, zoom: float) -> None:
-        target = self._run.engine.targets[number]
-        colour = _LOST if result.state is State.LOST else target.colour
-        x, y, w, h = (round(value * zoom) for value in result.box)
-        is_sure = result.state is State.TRACKING
-        cv2.rectangle(pane, (x, y), (x + w, y + h), _bgr(colour), round(self._scale * (1 + is_sure)), cv2.LINE_AA)
-        # A second tracker shares its target's box, so its name goes underneath.
-        top = y - round(23 * self._scale) if target.rival_of is None else y + h + 3
-        self._tag(pane, target.name if is_sure else f"{target.name}: {result.state}", x, top, colour)
+    def _draw_marks(self, pane: Image, marks: list[Mark], zoom: float) -> None:
+        def to_pane(box: Box) -> Box:
+            return Box(*(round(value * zoom) for value in box))
+
+        for mark in marks:
+            x, y, w, h = map(int, to_pane(mark.box))
+            thickness = round(self._scale * (1 if mark.dashed else 2))  # OpenCV has no dashes.
+            cv2.rectangle(pane, (x, y), (x + w, y + h), _bgr(mark.colour), thickness, cv2.LINE_AA)
+        for mark, place in place_labels(marks, to_pane, self._measure, size_of(pane)):
+            self._tag(pane, mark.label, int(place.x), int(place.y), CHALK if mark.is_urgent else mark.colour)
+
+    def _measure(self, text: str) -> Size:
+        return cv2.getTextSize(text, _FONT, 0.5 * self._scale, 1)[0][0] + round(10 * self._scale), round(
+            20 * self._scale
+        )
 
     def _tag(self, pane: Image, text: str, left: int, top: int, colour: str) -> None:
         """Text on a dark patch, moved as needed to stay inside the pane."""
-        size, margin, height = 0.5 * self._scale, round(5 * self._scale), round(20 * self._scale)
-        width = cv2.getTextSize(text, _FONT, size, 1)[0][0] + 2 * margin
+        size, margin, (width, height) = 0.5 * self._scale, round(5 * self._scale), self._measure(text)
         left, top = max(min(left, pane.shape[1] - width), 0), max(min(top, pane.shape[0] - height), 0)
         pane[top : top + height, left : left + width] //= 4
         cv2.putText(pane, text, (left + margin, top + height - margin), _FONT, size, _bgr(colour), 1, cv2.LINE_AA)

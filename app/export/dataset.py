@@ -14,10 +14,10 @@ import numpy as np
 from calibration import Aligner, save_calibration
 from duotrack.capture.files.images import write_image
 from duotrack.export.labels import Labels
-from duotrack.export.outputs import Progress, drafted_folder, no_progress
-from duotrack.export.run import Run
+from duotrack.export.outputs import Progress, drafted_folder, no_progress, seekable
 from duotrack.model.errors import UserError
 from duotrack.model.frames import Frame, Image, Pair, Role, size_of
+from duotrack.pipeline.run import Run
 from duotrack.render.thermal import ThermalDisplay
 from duotrack.storage.datasets import format as dataset_format
 from duotrack.storage.datasets.labels import format_boxes
@@ -112,14 +112,15 @@ def export_dataset(
     layout: Layout = Layout.PLAIN,
     progress: Progress = no_progress,
 ) -> dataset_format.DatasetDescription:
-    """Takes the pairs of `frames` in which every camera has a new, readable frame."""
-    clip = run.clip
-    wanted = [index for index in frames if (clip.timeline.frames[index, run.cameras] >= 0).all()]
+    """Takes the pairs of `frames` in which every camera has a readable frame of that moment."""
+    clip = seekable(run).twin(partnered=True)
+    wanted = [index for index in frames if (clip.table.frames[index, clip.cameras] >= 0).all()]
     labels = {number: each for number, each in labels.items() if not each.boxes.keys().isdisjoint(wanted)}
     if layout is Layout.RGBT234:
         wanted = _for_rgbt234(run, wanted, labels)
     taken: list[int] = []
     with (
+        clip,
         drafted_folder(folder) as draft,
         _image_saver() as save,
         (draft / dataset_format.TIMES_FILE).open("w", encoding="utf-8", newline="") as file,
@@ -127,8 +128,8 @@ def export_dataset(
         pictures, table = _Pictures(draft, layout, save), csv.writer(file, lineterminator="\n")
         table.writerow(dataset_format.TIMES_HEADER.split(","))
         for done, pair in enumerate(map(clip.pair, wanted), 1):
-            if all(pair.frames[role] for role in run.cameras):
-                alignment = run.engine.alignment(pair)
+            if all(pair.frames[role] for role in run.timeline.cameras):
+                alignment = run.alignment(pair)
                 if alignment.problem:
                     raise UserError(f"{alignment.problem} Align them, then export.")
                 check_space(draft)
@@ -152,7 +153,7 @@ def export_dataset(
 
 def _for_rgbt234(run: Run, wanted: list[int], labels: Mapping[int, Labels]) -> list[int]:
     """That layout has two cameras and one target, and its tools start on the first row."""
-    if len(run.cameras) < len(Role):
+    if len(run.timeline.cameras) < len(Role):
         raise UserError("The RGBT234 layout needs both cameras. Use the plain layout.")
     if len(labels) > 1:
         raise UserError(
@@ -164,8 +165,7 @@ def _for_rgbt234(run: Run, wanted: list[int], labels: Mapping[int, Labels]) -> l
 
 def _timing(pair: Pair) -> tuple[object, ...]:
     thermal = pair.frames[Role.THERMAL]
-    earliest_s = min(frame.time_s for frame in pair.frames if frame)
-    captured = (f"{pair.time_s + frame.time_s - earliest_s:.4f}" if frame else "" for frame in pair.frames)
+    captured = (f"{frame.time_s:.4f}" if frame else "" for frame in pair.frames)
     return pair.index, f"{pair.time_s:.4f}", *captured, iso_time(pair.clock), thermal and thermal.kelvin_per_count
 
 

@@ -1,47 +1,26 @@
 """A tracker's results as the labels of a data set."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 
-from duotrack.export.run import Run
-from duotrack.storage.logs.events import NAMES_FILE, read_names
-from duotrack.storage.logs.track_log import read_track_log
-from tracker_core import Box, State, TrackResult
+from duotrack.pipeline.target import Targets
+from tracker_core import Box, State
 
 
-@dataclass
+@dataclass(frozen=True)
 class Labels:
     """One target's boxes, by pair. Where the tracker was not sure of its target, there is none."""
 
     name: str
-    tracker: str | None = None
-    boxes: dict[int, Box] = field(default_factory=dict)
-
-    def take(self, index: int, result: TrackResult | None) -> None:
-        if result and result.state is State.TRACKING:
-            self.boxes[index] = result.box
-        else:
-            self.boxes.pop(index, None)
+    tracker: str | None
+    boxes: dict[int, Box]
 
 
-def labels_of_run(run: Run, frames: range) -> dict[int, Labels]:
-    """By target number. A second tracker on the same box is not another target."""
+def labels_of(targets: Targets, frames: range) -> dict[int, Labels]:
+    """By number, for the targets that have results there. A comparison is not another target."""
     labels = {}
-    for number, target in run.engine.targets.items():
-        if target.rival_of is None:
-            labels[number] = each = Labels(target.name, target.choice.name if target.starts else None)
-            for index in frames:
-                each.take(index, target.history.at(index))
-    return labels
-
-
-def labels_of_log(path: Path, frames: range) -> dict[int, Labels]:
-    """By target number. Where a box was redrawn, the later row counts."""
-    names = read_names(path.with_name(NAMES_FILE)) if path.with_name(NAMES_FILE).is_file() else {}
-    labels: dict[int, Labels] = {}
-    for index, number, result in read_track_log(path):
-        if index in frames:
-            if number not in labels:
-                labels[number] = Labels(names.get(number, f"Target {number}"))
-            labels[number].take(index, result)
+    for number, target in targets.items():
+        results = {index: target.history.at(index) for index in target.history.indices() if index in frames}
+        if results and not target.is_comparison:
+            boxes = {index: each.box for index, each in results.items() if each and each.state is State.TRACKING}
+            labels[number] = Labels(target.name, target.tracker_name(frames[-1]), boxes)
     return labels

@@ -6,13 +6,22 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from duotrack.storage.files import check_file, check_folder, unused_path
+from duotrack.capture.files.clip import Clip
+from duotrack.model.errors import UserError
+from duotrack.pipeline.run import Run
+from duotrack.storage.files import DRAFT_FOLDER, check_file, check_folder, unused_path
 
 Progress = Callable[[int, int], None]  # Given how much is done, of how much. It cancels the export by raising.
 
 
 def no_progress(_done: int, _total: int) -> None:
     pass
+
+
+def seekable(run: Run) -> Clip:
+    if not isinstance(run.timeline, Clip):
+        raise UserError("Live cameras cannot be exported as they run. Record them, then open the recording.")
+    return run.timeline
 
 
 @contextmanager
@@ -33,7 +42,7 @@ def drafted_file(path: Path, *, overwrite: bool) -> Iterator[Path]:
 def drafted_folder(path: Path) -> Iterator[Path]:
     """A hidden folder inside `path`, whose contents move up if all goes well."""
     check_folder(path)
-    existed, draft = path.exists(), path / ".unfinished"
+    existed, draft = path.exists(), path / DRAFT_FOLDER
     draft.mkdir(parents=True)
     try:
         yield draft

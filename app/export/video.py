@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import av
 
-from duotrack.export.outputs import Progress, drafted_file, no_progress
-from duotrack.export.run import Run
-from duotrack.pipeline.engine import Step
+from duotrack.export.outputs import Progress, drafted_file, no_progress, seekable
+from duotrack.pipeline.run import Run
+from duotrack.pipeline.step import Step
 from duotrack.render.thermal import PALETTES
 from duotrack.storage.encoding import Encoder
 from duotrack.storage.files import check_unread
@@ -21,13 +22,20 @@ _H264 = {"preset": "superfast", "crf": "21", "g": "50", "bf": "0"}
 
 @contextmanager
 def video_writer(
-    run: Run, path: Path, first: Step, end_s: float, palette: str = DEFAULT_PALETTE, *, overwrite: bool = False
+    run: Run,
+    selected: int,
+    path: Path,
+    first: Step,
+    end_s: float,
+    palette: str = DEFAULT_PALETTE,
+    *,
+    overwrite: bool = False,
 ) -> Iterator[Callable[[Step], None]]:
     """Writes `first`, and yields a function that adds each later step. `end_s` is infinite where it is unknown."""
     from duotrack.export.composition import Composer  # Matplotlib takes half a second to load.
 
-    check_unread(path, run.engine.source.files)
-    composer = Composer(run, first, end_s, palette)
+    check_unread(path, run.timeline.about.files)
+    composer = Composer(run, selected, first, end_s, palette)
     with (
         drafted_file(path, overwrite=overwrite) as draft,
         av.open(str(draft.absolute()), "w", format="mp4", container_options={"movflags": "faststart"}) as container,
@@ -44,6 +52,7 @@ def video_writer(
 
 def export_video(
     run: Run,
+    selected: int,
     path: Path,
     frames: range,
     palette: str = DEFAULT_PALETTE,
@@ -51,8 +60,9 @@ def export_video(
     overwrite: bool = False,
     progress: Progress = no_progress,
 ) -> None:
-    steps = run.steps(frames)
-    with video_writer(run, path, next(steps), float(run.clip.times[frames[-1]]), palette, overwrite=overwrite) as add:
-        for done, step in enumerate(steps, 2):
-            add(step)
-            progress(done, len(frames))
+    with seekable(run).twin() as clip:
+        steps, end_s = replace(run, timeline=clip).steps(frames), clip.time_at(frames[-1])
+        with video_writer(run, selected, path, next(steps), end_s, palette, overwrite=overwrite) as add:
+            for done, step in enumerate(steps, 2):
+                add(step)
+                progress(done, len(frames))

@@ -13,7 +13,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from calibration import Calibration
-from duotrack.capture.inputs import Source
+from duotrack.capture.timeline import Timeline
 from duotrack.gui.main_window import MainWindow
 from duotrack.gui.theme import apply_theme
 from duotrack.model.errors import UserError
@@ -30,7 +30,7 @@ def start_application() -> QApplication:
 
 
 def run_window(
-    source: Source | None = None, calibration: Calibration | None = None, tracker: str | None = None
+    source: Timeline | None = None, calibration: Calibration | None = None, tracker: str | None = None
 ) -> NoReturn:
     """Unless a tracker is asked for, the window has the one that it was left with."""
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
@@ -49,7 +49,7 @@ def run_window(
             logging.getLogger(__name__).error("An action failed", exc_info=error)
 
     def quit_now(*_: object) -> None:
-        window.close()
+        window.shut_down()
         application.exit()
 
     sys.excepthook = show_failure
@@ -58,7 +58,7 @@ def run_window(
     window.show()
     QTimer.singleShot(0, lambda: window.opener.open(source, calibration) if source else window.opener.resume())
     code = application.exec()
-    window.close()
+    window.shut_down()
     logging.shutdown()
     # Every file is closed by now. A thread may still be inside a camera driver or the compiler, where it cannot be
     # stopped, and the interpreter's own shutdown would wait for it or crash under it.

@@ -1,169 +1,123 @@
-"""Between the widgets and the session: the only place where the worker's results enter the GUI thread."""
+"""Between the widgets and the station: the only place where its state enters the GUI thread."""
 
 import threading
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from calibration import Calibration
-from duotrack.capture.files.clip import Clip
-from duotrack.capture.inputs import Source
-from duotrack.model.errors import UserError
-from duotrack.pipeline.engine import Step, Target, TrackerChoice
-from duotrack.pipeline.live_session import LiveSession
-from duotrack.pipeline.origin import truths_of
-from duotrack.pipeline.replay_session import ReplaySession
-from duotrack.pipeline.session import Session, Update
-from duotrack.storage.datasets.labels import Boxes
-from duotrack.storage.logs.events import Incident
+from duotrack.capture.live.rig import LiveRig
+from duotrack.capture.timeline import Timeline
+from duotrack.model.choice import TrackerChoice
+from duotrack.pipeline.step import Step
+from duotrack.pipeline.target import Targets
+from duotrack.station.state import State
+from duotrack.station.station import Station
 from tracker_core import Box
+
+P = ParamSpec("P")
 
 
 class Controller(QObject):
-    opened = Signal()
+    opened = Signal(object)  # The Timeline.
     closing = Signal()
-    stepped = Signal(object)  # A Step. Sent again when the selection changes.
-    target_started = Signal()
-    happened = Signal(object)  # An Incident.
+    changed = Signal(object)  # A State.
+    stepped = Signal(object, object)  # The Step now on screen, and its State.
+    drew = Signal()
     failed = Signal(str)
     _mail = Signal()
 
     def __init__(self, parent: QObject, choice: TrackerChoice) -> None:
         super().__init__(parent)
         self.choice = choice
-        self.session: Session | None = None
-        self.step: Step | None = None  # The one on screen.
-        self.truths: Boxes | None = None  # Of an open sequence: (1 or 2, pairs, 4).
-        self.selected = 0  # The target that a drawn box goes to, and whose weights are plotted.
-        self.adding = False  # Whether the next box is a new target instead.
+        self.station: Station | None = None
+        self.state: State | None = None
+        self.step: Step | None = None  # The one on screen, which stays while a box is drawn on it.
+        self.adding = False  # Whether the next box is a new target.
         self.holding = False
-        self._resume = False
-        # Only the newest update waits here, so a busy window never falls behind.
-        self._inbox: Update | None = None
+        # Only the newest state waits here, so a busy window never falls behind.
+        self._inbox: State | None = None
         self._inbox_lock = threading.Lock()
         self._mail.connect(self._collect, Qt.ConnectionType.QueuedConnection)
 
     @property
-    def replay(self) -> ReplaySession | None:
-        return self.session if isinstance(self.session, ReplaySession) else None
+    def rig(self) -> LiveRig | None:
+        return self.station.timeline if self.station and isinstance(self.station.timeline, LiveRig) else None
 
     @property
-    def live(self) -> LiveSession | None:
-        return self.session if isinstance(self.session, LiveSession) else None
+    def targets(self) -> Targets:
+        return self.state.run.targets if self.state else {}
 
     @property
-    def targets(self) -> dict[int, Target]:
-        return self.session.engine.targets if self.session else {}
+    def is_current(self) -> bool:
+        """No command has been given since the state was published."""
+        return bool(self.state and self.station and self.state.generation == self.station.generation)
 
     @property
-    def target(self) -> Target | None:
-        return self.targets.get(self.selected)
+    def is_settled(self) -> bool:
+        return bool(self.is_current and self.state and self.state.is_settled)
 
-    @property
-    def primary(self) -> int:
-        """The selected target, or the one whose box it shares."""
-        target = self.target
-        return target.rival_of if target and target.rival_of else self.selected
+    def send(self, command: Callable[Concatenate[Station, P], None], *args: P.args, **kwargs: P.kwargs) -> None:
+        if self.station:
+            command(self.station, *args, **kwargs)
 
-    def open(self, source: Source, calibration: Calibration | None = None) -> None:
+    def open(self, timeline: Timeline, calibration: Calibration | None = None) -> None:
         self.close()
-        kind = ReplaySession if isinstance(source, Clip) else LiveSession
-        self.session = kind(source, calibration, self)
-        if isinstance(source, Clip) and source.first_box and self.replay:
-            self.replay.seek(source.first_box[0])
-            try:
-                self.truths = truths_of(source)
-            except UserError as error:
-                self.failed.emit(str(error))
-        self.opened.emit()
-        self.session.start()
-        self.session.warm(self.choice.name)
+        self.station = Station(timeline, calibration, self.choice, self.failed.emit)
+        self.state = self.station.state
+        self.opened.emit(timeline)
+        self.station.start(self._post)
 
     def close(self) -> None:
-        if self.session:
+        if self.station:
             self.closing.emit()
-            self.session.close()
-        self.session = self.step = self._inbox = self.truths = None
-        self.holding, self.adding, self.selected = False, False, 0
+            self.station.close()
+            self.changed.emit(self.station.state)
+        self.station = self.state = self.step = self._inbox = None
+        self.holding = self.adding = False
 
     def hold(self) -> None:
         """Keep the picture still while a box is drawn on it."""
         self.holding = True
-        self._resume = bool(self.replay and self.replay.playing)
-        if self.replay and self.step:
-            self.replay.pause(at=self.step.pair.index)
+        if self.step:
+            self.send(Station.hold, self.step.pair.index)
 
-    def release(self, box: Box | None, *, as_new: bool = False) -> None:
+    def release(self, box: Box | None, as_new: bool = False) -> None:
         self.holding = False
         if box:
             self.track(box, as_new=as_new)
-        if self.replay and self._resume:
-            self.replay.play()
+        self.send(Station.release)
 
     def track(self, box: Box, *, as_new: bool = False) -> None:
-        if self.session and self.step:
-            is_new = as_new or self.adding or not self.selected
-            self.selected, self.adding = self.session.new_number() if is_new else self.primary, False
-            self.session.start_target(self.selected, box, self.step.pair, self.choice)
-            self.target_started.emit()
+        if self.step:
+            self.send(Station.draw, box, self.step.pair, as_new=as_new or self.adding)
+            self.adding = False
+            self.drew.emit()
 
     def track_label(self) -> None:
-        if (replay := self.replay) and replay.clip.first_box:
-            index, box = replay.clip.first_box
-            self.selected = self.primary or replay.new_number()
-            replay.start_target(self.selected, box, replay.clip.pair(index), self.choice)
-            replay.play()
-            self.target_started.emit()
-
-    def select(self, number: int) -> None:
-        self.selected = number
-        self.refresh()
-
-    def select_next(self, by: int) -> None:
-        if numbers := list(self.targets):
-            at = numbers.index(self.selected) + by if self.selected in numbers else 0
-            self.select(numbers[at % len(numbers)])
+        if (station := self.station) and (label := station.timeline.about.first_box):
+            station.draw(label[1], station.timeline.pair(label[0]))
+            station.play()
+            self.drew.emit()
 
     def refresh(self) -> None:
         if self.step:
-            self.stepped.emit(self.step)
+            self.stepped.emit(self.step, self.state)
 
-    def remove_target(self) -> None:
-        if self.session:
-            self.session.remove_targets([self.selected])
-
-    def remove_all(self) -> None:
-        if self.session:
-            self.session.remove_targets(list(self.targets))
-
-    def undo(self) -> None:
-        if self.session:
-            self.session.undo()
-
-    def set_choice(self, choice: TrackerChoice) -> None:
-        self.choice = choice
-        if self.session:
-            self.session.change_tracker(choice)
-
-    def on_update(self, update: Update) -> None:
+    def _post(self, state: State) -> None:
         with self._inbox_lock:
-            was_empty, self._inbox = self._inbox is None, update
+            was_empty, self._inbox = self._inbox is None, state
         if was_empty:
             self._mail.emit()
 
-    def on_incident(self, incident: Incident) -> None:
-        self.happened.emit(incident)
-
-    def on_error(self, message: str) -> None:
-        self.failed.emit(message)
-
     def _collect(self) -> None:
         with self._inbox_lock:
-            update, self._inbox = self._inbox, None
-        if not (update and self.session) or self.holding:
+            state, self._inbox = self._inbox, None
+        if not (state and self.station):
             return
-        is_current = update.generation == self.session.generation
-        if is_current and self.session.is_settled and self.selected not in self.targets:
-            self.selected = max((n for n, target in self.targets.items() if not target.rival_of), default=0)
-        if is_current or self.step is None:
-            self.step = update.step
-            self.stepped.emit(update.step)
+        self.state = state
+        if (self.is_current or self.step is None) and state.step is not self.step and not self.holding:
+            self.step = state.step
+            self.refresh()
+        self.changed.emit(state)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from duotrack.gui import theme
-from duotrack.gui.alarms import Alarms
+from duotrack.gui.banner import Banner
 from duotrack.gui.controller import Controller
 from duotrack.gui.dialogs.help import HelpDialog
 from duotrack.gui.dialogs.open import as_input
@@ -26,14 +26,14 @@ from duotrack.gui.menus.exports import ExportControl
 from duotrack.gui.menus.record import RecordingControl
 from duotrack.gui.menus.sources import Opener
 from duotrack.gui.menus.view import ViewMenu
+from duotrack.gui.notices import Notices
 from duotrack.gui.panels.sidebar import Sidebar
 from duotrack.gui.panels.status_bar import StatusBar
-from duotrack.gui.panels.tracker import remembered_choice
-from duotrack.gui.saving import Saving
 from duotrack.gui.views.camera_views import CameraViews
-from duotrack.gui.views.transport import Timeline
-from duotrack.gui.widgets import Banner, WarmingNotice, action, tool_button
-from duotrack.render.thermal import PALETTES
+from duotrack.gui.views.transport import Transport
+from duotrack.gui.widgets import action, tool_button
+from duotrack.station.memory import last_tracker
+from duotrack.station.station import Station
 from duotrack.storage.recordings.format import DESCRIPTION_FILE
 from duotrack.storage.user.settings import load_settings, update_settings
 
@@ -41,18 +41,16 @@ from duotrack.storage.user.settings import load_settings, update_settings
 class MainWindow(QMainWindow):
     def __init__(self, tracker: str | None = None) -> None:
         super().__init__()
-        self.controller = controller = Controller(self, remembered_choice(tracker))
-        self.banner = Banner()
-        self.warming = WarmingNotice(lambda: bool(controller.session and controller.session.is_warming))
+        self.controller = controller = Controller(self, last_tracker(tracker))
+        self.banner = Banner(self)
         self.cameras = CameraViews(controller)
-        self.timeline = Timeline(self, controller)
+        self.transport = Transport(self, controller)
         self.status = StatusBar(controller)
-        self.opener = Opener(self, controller, self.banner)
+        self.recording = RecordingControl(self, controller, self.banner, self.cameras)
+        self.opener = Opener(self, controller, self.banner, self.recording.may_end)
         self.alignment = AlignmentControl(self, controller, self.banner)
-        self.recording = RecordingControl(self, controller, self.banner)
-        self.saving = Saving(self, controller, self.banner, self.cameras)
-        self.exports = ExportControl(controller, self)
-        self.alarms = Alarms(self, controller, self.cameras, self.banner)
+        self.exports = ExportControl(controller, self, lambda: self.cameras.palette_name)
+        self.notices = Notices(self, controller, self.banner)
         self.view = ViewMenu(self, self.cameras, self._rearrange, self._restyle)
         self.sidebar = Sidebar(self, controller, self.view.projector)
         self.help = action(self, "Help", self._show_help, "F1", "help-circle-outline")
@@ -61,23 +59,20 @@ class MainWindow(QMainWindow):
         self._lay_out()
         self._add_toolbar()
         controller.failed.connect(self.banner.warn)
-        controller.target_started.connect(self._clear_banner)
+        controller.drew.connect(lambda: self.banner.dismiss("", "label"))
         controller.opened.connect(lambda: self.view.lock.setChecked(False))
-        self.cameras.palette_changed.connect(lambda name: setattr(self.exports, "palette", name))
         self.alignment.edges.toggled.connect(self.cameras.show_edges)
-        self.opener.alignment_check.connect(self.alignment.edges.setChecked)
-        self.opener.calibration_given.connect(self.alignment.apply)
+        self.opener.calibration_restored.connect(self.alignment.ask_for_a_check)
         self.sidebar.targets.rename.triggered.connect(lambda: self.sidebar.setCurrentIndex(0))
         for view in self.cameras.views:
             view.painted.connect(self.status.note_paint)
             view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # A click on a picture takes the keys back from a field.
-        self.exports.palette = next(iter(PALETTES))
         self._restore()
 
     def _lay_out(self) -> None:
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._splitter.addWidget(self.cameras)
-        self._splitter.addWidget(self.timeline)
+        self._splitter.addWidget(self.transport)
         self._splitter.setSizes([640, 360])
         row = QHBoxLayout()
         row.setSpacing(12)
@@ -86,9 +81,12 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(centre := QWidget())
         column = QVBoxLayout(centre)
         column.setContentsMargins(10, 2, 10, 2)
-        column.addWidget(self.warming)
-        column.addWidget(self.banner)
         column.addLayout(row, 1)
+        self.transport.setMinimumHeight(170)  # Whatever it holds, so that a banner cannot push the pictures.
+        self.banner.setParent(centre)
+        self.banner.hide()
+        self.banner.changed.connect(self._place_banner)
+        self.cameras.installEventFilter(self)
         self.setStatusBar(self.status)
         self.status.addPermanentWidget(self.recording.label)
         self.setWindowTitle("duotrack")
@@ -104,7 +102,7 @@ class MainWindow(QMainWindow):
         files.addMenu(self.opener.recent)
         files.addAction(action(self, "Open the demo", self.opener.open_demo))
         files.addSeparator()
-        files.addActions([self.saving.log, *self.exports.actions])
+        files.addActions([self.exports.log, *self.exports.actions])
         files.addSeparator()
         files.addActions([self.status.open_logs, self.recording.choose_folder])
         files.addAction(action(self, "Quit", self.close, "Ctrl+Q"))
@@ -116,19 +114,26 @@ class MainWindow(QMainWindow):
         bar.addWidget(tool_button(self.alignment.menu, icon="vector-combine", text=True))
         bar.addWidget(tool_button(self.view, icon="view-split-vertical", text=True))
         bar.addSeparator()
-        bar.addActions([self.recording.toggle, self.saving.snapshot])
+        bar.addActions([self.recording.toggle, self.recording.snapshot])
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(gap)
-        bar.addWidget(tool_button(self.alarms.mute))
+        bar.addWidget(tool_button(self.notices.mute))
         bar.addAction(self.help)
 
     def key_groups(self) -> dict[str, list[QAction]]:
         return {
             "Targets": self.sidebar.targets.keys,
-            "Watching": [self.recording.toggle, self.saving.snapshot, self.alarms.mute, self.cancel, self.help],
+            "Watching": [
+                self.recording.toggle,
+                self.recording.snapshot,
+                self.notices.mute,
+                self.banner.accept,
+                self.cancel,
+                self.help,
+            ],
             "View": self.view.keys,
-            "Replay": self.timeline.keys,
+            "Replay": self.transport.keys,
             "Demonstrating": self.sidebar.demonstration.keys,
             "Files": [*self.files.actions(), self._connect],
             "Alignment": self.alignment.keys,
@@ -144,9 +149,9 @@ class MainWindow(QMainWindow):
             self.sidebar.targets.add.setChecked(False)
             for view in self.cameras.views:
                 view.cancel_drag()
-        elif self.alarms.showing or self.banner.isVisible():
-            self.alarms.acknowledge()
-            self.banner.hide()
+        elif self.banner.messages or (self.controller.state and self.controller.state.alarms):
+            self.controller.send(Station.acknowledge)
+            self.banner.clear()
         else:
             self.view.full_screen.setChecked(False)
 
@@ -163,7 +168,7 @@ class MainWindow(QMainWindow):
             self.setWindowState(state)
         self._toolbar.setVisible(not is_full)
         self.status.setVisible(not is_full)
-        self.timeline.setVisible(not is_full or self.view.projector.isChecked())
+        self.transport.setVisible(not is_full or self.view.projector.isChecked())
         self.sidebar.setVisible(self.view.sidebar.isChecked())
 
     def _restyle(self) -> None:
@@ -174,8 +179,9 @@ class MainWindow(QMainWindow):
         self._rearrange()
 
     def _restyle_parts(self) -> None:
-        self.timeline.plot.restyle()
+        self.transport.plot.restyle()
         self.sidebar.restyle()
+        self._place_banner()
         self.controller.refresh()
 
     def _switches(self) -> dict[str, QAction]:
@@ -200,10 +206,18 @@ class MainWindow(QMainWindow):
         }
         update_settings(window=load_settings().window.model_copy(update=changes))
 
-    def _clear_banner(self) -> None:
-        step = self.controller.step
-        if not (step and step.alignment.problem) and not self.alarms.failure:
-            self.banner.hide()
+    def _place_banner(self) -> None:
+        """Under the pictures, where the plot makes room for it; over their foot when there is no plot."""
+        width, is_under = self.cameras.width(), self.transport.isVisible()
+        height = self.banner.heightForWidth(width) if self.banner.messages else 0
+        foot = self._splitter.pos() + self.cameras.geometry().bottomLeft()
+        self.banner.setGeometry(foot.x(), foot.y() + (5 if is_under else -height), width, height)
+        self.transport.setContentsMargins(0, height and height + 4, 0, 0)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.Move):
+            self._place_banner()
+        return False
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -211,16 +225,20 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         calibrations = [path for path in paths if path.suffix.lower() == ".json" and path.name != DESCRIPTION_FILE]
-        if footage := [path for path in paths if path not in calibrations]:
-            self.opener.open_input(as_input(footage))
-        if calibrations:
+        footage = [path for path in paths if path not in calibrations]
+        if (not footage or self.opener.open_input(as_input(footage))) and calibrations:
             self.alignment.load(calibrations[0])
 
-    def closeEvent(self, event: QCloseEvent) -> None:
+    def shut_down(self) -> None:
+        """Close without asking."""
         try:
             if self.isVisible():
                 self._remember()
         finally:
             self.hide()
             self.controller.close()
-            super().closeEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self.recording.may_end("quit"))
+        if event.isAccepted():
+            self.shut_down()

@@ -2,18 +2,29 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QHBoxLayout, QLabel, QMenu, QPushButton, QToolButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QMouseEvent
+from PySide6.QtWidgets import (
+    QDoubleSpinBox,
+    QLabel,
+    QMenu,
+    QPushButton,
+    QSlider,
+    QStyle,
+    QToolButton,
+    QWidget,
+)
 
 from duotrack.gui import theme
+
+_HANDLE_PX = 12
 
 
 def plain_label(text: str = "", *, colour: str | None = None, wrap: bool = False) -> QLabel:
     """File names and messages stay text, whatever markup they hold."""
     label = QLabel(text)
     label.setTextFormat(Qt.TextFormat.PlainText)
-    label.setProperty("tone", theme.tone(colour or theme.TEXT))
+    label.setProperty("tone", colour or theme.TEXT)
     label.setWordWrap(wrap)
     return label
 
@@ -59,6 +70,8 @@ def tool_button(does: QAction | QMenu, *, icon: str = "", text: bool = False) ->
     if isinstance(does, QMenu):
         made.setText(does.title())
         made.setMenu(does)
+        # While its menu has the mouse, a button never hears that the pointer has left it.
+        does.aboutToHide.connect(lambda: made.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
     else:
         made.setDefaultAction(does)
     if icon:
@@ -80,62 +93,20 @@ def rate_box(maximum: float) -> QDoubleSpinBox:
     return box
 
 
-class WarmingNotice(QFrame):
-    """Shows itself once a tracker has been loading for longer than it usually does."""
-
-    _PATIENCE_S = 3
-
-    def __init__(self, is_warming: Callable[[], bool]) -> None:
-        super().__init__()
-        self._is_warming, self._waited_s = is_warming, 0.0
-        self.label = plain_label(colour=theme.WARNING, wrap=True)
-        QHBoxLayout(self).addWidget(self.label)
-        self.hide()
-        timer = QTimer(self, interval=250)
-        timer.timeout.connect(self._refresh)
-        timer.start()
-
-    def _refresh(self) -> None:
-        self._waited_s = self._waited_s + 0.25 if self._is_warming() else 0.0
-        self.setVisible(self._waited_s >= self._PATIENCE_S)
-        if self._waited_s:
-            self.label.setText(
-                f"Compiling the tracker for this computer: {self._waited_s:.0f} s. This happens once and takes up to "
-                "a minute. Tracking starts by itself when it is done."
-            )
-
-
-class Banner(QFrame):
-    """A message across the window, with at most one thing to do about it."""
+class Slider(QSlider):
+    """A click goes to that place, and from there on is a drag."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.label = plain_label(wrap=True)
-        self._run: Callable[[], object] = self.hide
-        self.button = button("", self._accept)
-        self.button.setProperty("primary", True)
-        dismiss = QToolButton()
-        dismiss.setIcon(theme.icon("close"))
-        dismiss.setToolTip("Dismiss")
-        dismiss.clicked.connect(self.hide)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(14, 4, 4, 4)
-        row.addWidget(self.label, 1)
-        row.addWidget(self.button)
-        row.addWidget(dismiss)
-        self.hide()
+        super().__init__(Qt.Orientation.Horizontal)
 
-    def say(self, text: str, colour: str = "", offer: tuple[str, Callable[[], object]] | None = None) -> None:
-        self.label.setText(text)
-        self.setStyleSheet(f"Banner {{ border-left: 4px solid {colour or theme.ACCENT}; }}")
-        caption, self._run = offer or ("", self.hide)
-        self.button.setText(caption)
-        self.button.setVisible(offer is not None)
-        self.show()
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(event.button() == Qt.MouseButton.LeftButton)
+        self.mouseMoveEvent(event)
 
-    def warn(self, text: str) -> None:
-        self.say(text, theme.DANGER)
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            x, width = round(event.position().x()) - _HANDLE_PX // 2, self.width() - _HANDLE_PX
+            self.setValue(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), x, width))
 
-    def _accept(self) -> None:
-        self.hide()
-        self._run()
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)

@@ -15,6 +15,7 @@ Image = NDArray[Any]
 Size = tuple[int, int]  # Width, height.
 
 MAX_SIDE = 8192
+STALE_S = 1.0
 ZERO_KELVIN_C = -273.15
 
 
@@ -68,6 +69,11 @@ class Pair:
     def images(self) -> tuple[Image | None, Image | None]:
         visible, thermal = self.frames
         return visible.image if visible else None, thermal.image if thermal else None
+
+    def recent(self, role: Role) -> Frame | None:
+        """The camera's latest frame, unless that is too old to stand for this moment."""
+        frame = self.latest[role]
+        return frame if frame and (self.frames[role] or self.time_s - frame.time_s <= STALE_S) else None
 
     @property
     def skew_s(self) -> float | None:

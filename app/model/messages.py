@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import click
+from pydantic import ValidationError
 
 from calibration import CalibrationError
 from duotrack.model.address import Address, redact
@@ -30,3 +31,9 @@ def explain(error: Exception, typed: Iterable[str] = ()) -> str:
     else:
         text = f"Unexpected {type(error).__name__}: {error}"
     return " ".join(hide_passwords(text, typed).splitlines())
+
+
+def first_problem(error: ValidationError) -> tuple[str, str]:
+    """The field that is wrong, which may be none in particular, and why."""
+    problem = error.errors()[0]
+    return ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")

@@ -25,6 +25,7 @@ class SourceSpec(BaseModel):
     fps: float | None = Field(default=None, ge=0.01, le=1000)  # Of an image folder, or asked of a USB camera.
     size: Size | None = None  # Asked of a USB camera.
     deinterlace: bool = False
+    trust_certificate: bool = False  # Of an rtsps:// camera, which has usually signed its own.
 
     @property
     def name(self) -> str:

@@ -1,1 +1,1 @@
-"""Pair, align, track, publish: the one loop behind the window and the command line."""
+"""Align and track one pair; targets and their histories. No threads."""

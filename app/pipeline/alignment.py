@@ -1,9 +1,10 @@
 """Bringing a pair into one set of pixels."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from calibration import Aligner, Calibration, CalibrationError
-from duotrack.capture.files.clip import Geometries
+from duotrack.capture.timeline import Geometries
 from duotrack.model.frames import Image, Pair
 
 
@@ -21,6 +22,7 @@ class Alignment:
         return visible, self.aligner.warp(thermal) if self.aligner else thermal
 
 
+@lru_cache(maxsize=4)
 def align(calibration: Calibration | None, geometries: Geometries, has_both: bool) -> Alignment:
     visible, thermal = geometries
     if not has_both or thermal is None:

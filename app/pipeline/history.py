@@ -1,6 +1,7 @@
 """A target's past results, for plotting and for seeking back."""
 
 import threading
+from bisect import bisect_left
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,12 +34,14 @@ class History:
         self._count = 0
         self._lock = threading.Lock()
 
-    def add(self, index: int, time_s: float, result: TrackResult) -> None:
-        """Results from this frame on, if there are any, are replaced."""
+    def add(self, index: int, time_s: float, result: TrackResult) -> bool:
+        """Results from this frame on are replaced, unless this one is the same as before. Returns whether it is new."""
         cameras = [_STATUSES.index(status) for status in result.cameras]
         row = (time_s, tuple(result.box), result.weights, result.confidence, _STATES.index(result.state), cameras)
         with self._lock:
             at = self._place(index)
+            if at < self._count and self._indices[at] == index and self._rows[at] == np.array(row, _ROW):
+                return False
             if at == len(self._rows) < self.capacity:
                 room = min(max(2 * at, 256), self.capacity)
                 self._rows, self._indices = np.resize(self._rows, room), np.resize(self._indices, room)
@@ -48,6 +51,7 @@ class History:
                 self._rows[:at], self._indices[:at] = self._rows[dropped:], self._indices[dropped:]
             self._rows[at], self._indices[at] = row, index
             self._count = at + 1
+            return True
 
     def truncate(self, index: int) -> None:
         with self._lock:
@@ -60,22 +64,25 @@ class History:
             copy._rows, copy._indices = self._rows[:count].copy(), self._indices[:count].copy()
         return copy
 
-    def first_from(self, index: int) -> int | None:
+    def first_from(self, index: int, *, tracking: bool = False) -> int | None:
+        """The earliest frame from here on with a result; with `tracking`, one where the target was in sight."""
         with self._lock:
-            at = self._place(index)
-            return int(self._indices[at]) if at < self._count else None
-
-    def last_before(self, index: int, *, tracking: bool = False) -> int | None:
-        """The latest earlier frame with a result; with `tracking`, one where the target was in sight."""
-        with self._lock:
-            end = self._place(index)
-            found = self._indices[:end]
+            later = slice(self._place(index), self._count)
+            found = self._indices[later]
             if tracking:
-                found = found[self._rows["state"][:end] == _STATES.index(State.TRACKING)]
-            return int(found[-1]) if len(found) else None
+                found = found[self._rows["state"][later] == _STATES.index(State.TRACKING)]
+            return int(found[0]) if len(found) else None
+
+    def last_before(self, index: int) -> int | None:
+        with self._lock:
+            return int(self._indices[end - 1]) if (end := self._place(index)) else None
+
+    def state_before(self, index: int) -> State | None:
+        with self._lock:
+            return _STATES[int(self._rows["state"][end - 1])] if (end := self._place(index)) else None
 
     def _place(self, index: int) -> int:
-        return int(np.searchsorted(self._indices[: self._count], index))
+        return int(self._indices[: self._count].searchsorted(index))
 
     def at(self, index: int) -> TrackResult | None:
         with self._lock:
@@ -90,9 +97,14 @@ class History:
         with self._lock:
             return [*self._indices[: self._count].tolist()]
 
+    def table(self) -> tuple[NDArray[np.int64], NDArray[np.void]]:
+        """A copy of every frame number, and of its row."""
+        with self._lock:
+            return self._indices[: self._count].copy(), self._rows[: self._count].copy()
+
     def between(self, start_s: float, end_s: float) -> NDArray[np.void]:
         """A copy of the rows in this stretch, with the fields of `_ROW`."""
         with self._lock:
             rows = self._rows[: self._count]
-            first, last = np.searchsorted(rows["time_s"], (start_s, end_s))
+            first, last = (bisect_left(rows["time_s"], time_s) for time_s in (start_s, end_s))
             return rows[first:last].copy()

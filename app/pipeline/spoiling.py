@@ -3,39 +3,19 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from functools import lru_cache
 
 import cv2
 import numpy as np
 
 from duotrack.model.frames import Frame, Image, Pair, Role, size_of
+from duotrack.model.spoils import Fault, Spoil
 
 CYCLE_S = 2.0  # Below full strength, a freeze or an unplugged cable takes that share of each cycle.
 
 _NOISE_UNIT = 32  # One standard deviation of the stored 8-bit noise.
 _NOISE_PERIOD = 1_000_003  # A prime, so that rows of no frame size repeat.
 _DEPTHS = {"uint8": cv2.CV_8U, "uint16": cv2.CV_16U, "float32": cv2.CV_32F}
-
-
-class Fault(StrEnum):
-    DARKNESS = "darkness"
-    GLARE = "glare"
-    FOG = "fog"
-    NOISE = "noise"
-    FREEZE = "freeze"
-    UNPLUG = "unplug"
-
-
-@dataclass(frozen=True, slots=True)
-class Spoil:
-    camera: int  # A `Role`.
-    fault: Fault
-    amount: float  # 0 changes nothing, and 1 leaves the camera useless.
-
-    def __post_init__(self) -> None:
-        if self.camera not in list(Role) or not 0 <= self.amount <= 1:
-            raise ValueError(f"A spoil needs camera 0 or 1 and an amount from 0 to 1: {self}")
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from duotrack.model.errors import UserError
+from duotrack.model.messages import first_problem
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -21,6 +22,4 @@ def read_versioned(path: Path, model: type[Model], newest: int) -> Model:
             raise UserError(f"{path.parent} was made by a newer duotrack. Update to open it.")
         return model.model_validate_json(text)
     except ValidationError as error:
-        problem = error.errors()[0]
-        place = ".".join(map(str, problem["loc"]))
-        raise UserError(f"{path} is damaged: {place}{': ' if place else ''}{problem['msg']}.") from None
+        raise UserError(f"{path} is damaged: {': '.join(filter(None, first_problem(error)))}.") from None

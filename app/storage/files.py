@@ -1,5 +1,6 @@
 """Where the user's files live, and writing them without losing any."""
 
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from itertools import count
@@ -10,6 +11,7 @@ import platformdirs
 from duotrack.model.errors import UserError
 
 _IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"})
+DRAFT_FOLDER = ".unfinished"
 RESERVE_BYTES = 200 << 20  # Left free, so that files can be closed and the system goes on working.
 
 
@@ -17,8 +19,8 @@ def config_folder() -> Path:
     return platformdirs.user_config_path("duotrack", appauthor=False)
 
 
-def default_recordings_folder() -> Path:
-    return platformdirs.user_videos_path() / "duotrack"
+def as_file_name(text: str) -> str:
+    return re.sub(r"[^\w-]+", "-", text).strip("-")[:60] or "footage"
 
 
 def check_file(path: Path, *, overwrite: bool) -> None:
@@ -48,6 +50,8 @@ def is_image(path: Path) -> bool:
 
 
 def check_folder(path: Path) -> None:
+    if (path / DRAFT_FOLDER).exists():
+        raise UserError(f"{path} holds an export that was cut short: delete the hidden {DRAFT_FOLDER} in it.")
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise UserError(f"{path} already exists and is not an empty folder. Choose a new one.")
 

@@ -43,8 +43,8 @@ def scratch_folder():
         yield Path(name)
 
 
-def first_box(sizes):
-    return np.multiply(list(truth(0)), np.tile(np.divide(sizes[0], SIZE), 2)).tolist()
+def first_box(sizes, time_s=0):
+    return np.multiply(list(truth(time_s)), np.tile(np.divide(sizes[0], SIZE), 2)).tolist()
 
 
 def write_recording(folder, sizes, frames, segments=1):
@@ -69,6 +69,11 @@ def write_recording(folder, sizes, frames, segments=1):
         place = f",{index // frames + 1},{stamps[index % frames]},{index / FPS:.4f}"
         rows.append(f"{index},{index / FPS:.4f},{1.7e9 + index / FPS:.3f}{place}{place}")
     (folder / layout.PAIRS_FILE).write_text("\n".join(rows) + "\n")
+    for camera in description.cameras.values():
+        for number, segment in enumerate(camera.segments):
+            cells = (row.split(",") for row in rows[1 + number * frames : 1 + (number + 1) * frames])
+            lines = [layout.INDEX_HEADER, *(",".join(each[:3] + each[4:6]) for each in cells)]
+            (folder / segment.index_file).write_text("\n".join(lines) + "\n")
     scale = np.diag([*np.divide(*sizes), 1])
     save_calibration(Calibration(scale, *(CameraGeometry(*size) for size in sizes)), folder / "calibration-1.json")
     description.calibrations.append(layout.CalibrationChange(frame=0, file="calibration-1.json"))

@@ -11,7 +11,10 @@ import time
 import numpy as np
 
 from duotrack.capture.inputs import open_input
-from duotrack.pipeline.engine import Engine, TrackerChoice
+from duotrack.model.annotations import Annotations, Drawn
+from duotrack.model.choice import TrackerChoice
+from duotrack.pipeline.replay import ReplayEngine
+from duotrack.pipeline.run import Run
 from tests.benchmarks.footage import FPS, RIGS, first_box, scratch_folder, timed_command, write_recording
 from tracker_core import Box, warm_up
 
@@ -25,7 +28,7 @@ from duotrack.cli.main import load, main
 load("duotrack.gui.application")
 from duotrack.gui.controller import Controller
 seen, boxed, init = set(), set(), Controller.__init__
-def note(step):
+def note(step, _state):
     for indices, name, counts in ((seen, "moving", True), (boxed, "tracking", step.results)):
         if counts and len(indices) < 2:
             indices.add(step.pair.index)
@@ -50,15 +53,16 @@ def sizes(folder):
     for rig in RIGS:
         recording = write_recording(folder / rig, RIGS[rig], FRAMES)
         with open_input([str(recording)]) as clip:
-            engine, spent = Engine(clip), np.zeros(3)
-            engine.start(1, Box(*first_box(RIGS[rig])), clip.pair(0), TrackerChoice())
+            engine, spent = ReplayEngine(Run(clip), can_go_back=False), np.zeros(3)
+            engine.revise(Annotations().after(Drawn(1, 0, Box(*first_box(RIGS[rig])), TrackerChoice())), {})
+            engine.step(engine.due(0))
             for index in range(1, FRAMES):
                 stamps = [time.perf_counter()]
                 pair = clip.pair(index)
                 stamps.append(time.perf_counter())
-                engine.alignment(pair).images(pair)
+                engine.run.alignment(pair).images(pair)
                 stamps.append(time.perf_counter())
-                engine.step(pair)
+                engine.step(engine.due(index))
                 spent += np.diff([*stamps, time.perf_counter()])
         decode, align, step = 1000 * spent / (FRAMES - 1)
         seconds, memory = track(recording, rig)

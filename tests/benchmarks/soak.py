@@ -31,8 +31,8 @@ def disturb(window, cameras, crowd, rng):
             camera.fault = None if camera.fault else rng.choice(("repeat", "silent", "unplugged", "block"))
     if rng.random() < 0.3:
         if len(controller.targets) >= rng.randint(2, 4):
-            controller.select(rng.choice(list(controller.targets)))
-            controller.remove_target()
+            controller.station.select(rng.choice(list(controller.targets)))
+            controller.station.remove()
         elif boxes := crowd.boxes_on(controller.step.pair):
             controller.track(rng.choice(boxes), as_new=True)
     if rng.random() < 0.05:
@@ -46,17 +46,21 @@ def main(frames):
     with benchmark_window(DEFAULT_TRACKER) as window:
         controller = window.controller
         controller.failed.connect(lambda message: errors.append(message) if "Unexpected" in message else None)
-        controller.happened.connect(lambda each: errors.append(each.text) if each.kind == "failure" else None)
+        controller.changed.connect(
+            lambda state: state.failure and state.failure not in errors and errors.append(state.failure)
+        )
         rig, cameras = fake_rig((FPS, FPS), crowd.at_rate(FPS))
         window.opener.open(rig)
         wait(1)
-        while (done := controller.step.pair.index - controller.live.skipped) < frames:
+        targets = 0
+        while (done := controller.step.pair.index - controller.state.skipped) < frames:
             disturb(window, cameras, crowd, rng)
             wait(0.5)
+            targets = max(targets, *controller.targets, 0)
             if not memory or 10 * done // frames > 10 * memory[-1][0] // frames:
                 print(f"{done:>7} frames: {resident_mb():.0f} MB, {threading.active_count()} threads", flush=True)
             memory.append((done, resident_mb()))
-        events, targets = len(controller.session.incidents), controller.session.new_number() - 1
+        events = len(controller.state.events)
         for camera in cameras:
             camera.fault = None
     counts, megabytes = np.array([each for each in memory if each[0] >= WARM_UP * frames]).T

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -116,3 +117,12 @@ def test_nonsense_is_never_good_and_what_can_be_saved_opens_again(seed):
     assert result.verdict.quality != "good"
     if result.verdict.usable:
         assert decode(encode(result.calibration)) == result.calibration
+
+
+def test_a_verdict_gives_its_limit_in_the_pixels_of_its_error():
+    thermal, visible = CameraGeometry(160, 120), CameraGeometry(640, 480)
+    felt = thermal.grid(5)
+    seen = 4 * felt + 1.5 + np.random.default_rng(0).normal(0, 3.5, felt.shape)
+    verdict = fit_calibration(point_pairs(seen, felt), visible, thermal).verdict
+    error, limit = map(float, re.findall(r"\d+\.\d", verdict.finding))
+    assert verdict.quality == "good" and 2.5 < error < limit == pytest.approx(10, abs=0.5)

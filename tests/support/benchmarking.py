@@ -25,13 +25,13 @@ def benchmark_window(tracker):
         start_application()
         warm_up_once(tracker)
         window = MainWindow(tracker)
-        window.alarms.mute.setChecked(True)
+        window.notices.mute.setChecked(True)
         window.resize(1366, 768)
         window.show()
         try:
             yield window
         finally:
-            window.close()
+            window.shut_down()
 
 
 def wait(seconds):

@@ -26,12 +26,13 @@ def drag(qtbot, view, box, meanwhile=lambda: None, keys=PLAIN):
 
 def seek(qtbot, window, index):
     """Returns the step, once every target has its result there."""
-    session = window.controller.replay
-    session.seek(index)
-    stale = window.controller.step
-    until(qtbot, window, lambda step: step is not stale and step.pair.index == index and session.is_settled)
-    until(qtbot, window, lambda step: step.results.keys() == window.controller.targets.keys())
+    window.controller.station.seek(index)
+    until(qtbot, window, lambda step: step.pair.index == index and window.controller.is_settled)
     return window.controller.step
+
+
+def accept(qtbot, window, topic):
+    qtbot.mouseClick(window.banner.messages[topic].button, LEFT)
 
 
 def draw_live_target(qtbot, window):
@@ -45,11 +46,11 @@ def rename(qtbot, window, name):
     panel.refresh()
     panel.rename.trigger()
     editor = panel.targets.indexWidget(
-        panel.targets.model().index(list(window.controller.targets).index(window.controller.selected), 0)
+        panel.targets.model().index(list(window.controller.targets).index(window.controller.state.selected), 0)
     )
     editor.setText(name)
     qtbot.keyClick(editor, Qt.Key.Key_Return)
-    qtbot.waitUntil(lambda: window.controller.target.name == name)
+    qtbot.waitUntil(lambda: window.controller.state.target.name == name)
 
 
 def events(window):

@@ -8,14 +8,14 @@ from contextlib import suppress
 
 import av
 
-from duotrack.capture.drivers.camera import now_s
+from duotrack.model.clock import now_s
 from duotrack.model.frames import Role
 from tests.support.synthetic import SIZE, picture, wait_for
 
 PASSWORD = "s3cret@pass"
 _CONFIG = """
 rtspAddress: 127.0.0.1:{port}
-rtspTransports: [tcp]
+{transport}
 rtmp: false
 hls: false
 webrtc: false
@@ -28,18 +28,27 @@ paths:
 """
 
 
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
 class RtspServer:
+    """Change the attributes before `start`."""
+
+    transport, publish_over, group = "rtspTransports: [tcp]", "tcp", 20
+    password = PASSWORD
+
     def __init__(self, program, folder):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self._program, self._config, self.log = program, folder / "mediamtx.yml", folder / "mediamtx.log"
-        self._config.write_text(_CONFIG.format(port=self.port, password=PASSWORD))
 
     def url(self, password=PASSWORD):
         return f"rtsp://admin:{password}@127.0.0.1:{self.port}/visible"
 
     def start(self):
+        self._config.write_text(_CONFIG.format(port=self.port, password=self.password, transport=self.transport))
         with self.log.open("w") as log:
             self.process = subprocess.Popen([self._program, self._config], stdout=log, cwd=self._config.parent)
         wait_for(lambda: "[RTSP]" in self.log.read_text())
@@ -56,9 +65,10 @@ class RtspServer:
 
     def _publish(self):
         url = f"rtsp://127.0.0.1:{self.port}/visible"
-        with suppress(av.FFmpegError), av.open(url, "w", format="rtsp", options={"rtsp_transport": "tcp"}) as output:
+        options = {"rtsp_transport": self.publish_over}
+        with suppress(av.FFmpegError), av.open(url, "w", format="rtsp", options=options) as output:
             stream = output.add_stream(
-                "libx264", rate=25, options={"tune": "zerolatency", "preset": "ultrafast", "g": "20"}
+                "libx264", rate=25, options={"tune": "zerolatency", "preset": "ultrafast", "g": str(self.group)}
             )
             stream.codec_context.width, stream.codec_context.height = SIZE
             number = 0

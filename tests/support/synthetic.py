@@ -1,16 +1,19 @@
 """A small moving target with known boxes, as files and as live cameras."""
 
 import time
+from contextlib import contextmanager
 from fractions import Fraction
 
 import av
 import cv2
 import numpy as np
 
-from duotrack.capture.drivers.camera import Camera, CameraError, now_s
+from duotrack.capture.drivers.camera import Camera, CameraError
 from duotrack.capture.live.rig import LiveRig
+from duotrack.model.clock import now_s
 from duotrack.model.frames import Frame, Role
 from duotrack.model.spec import SourceSpec
+from duotrack.storage.recordings.recorder import Recorder
 from tracker_core import Box
 
 SIZE = (320, 240)
@@ -25,14 +28,20 @@ def truth(time_s):
 
 
 def picture(role, time_s, number=0):
+    """With no time, the target is away."""
     image = _GROUND + _NOISE[number % len(_NOISE)]
-    x, y, w, h = truth(time_s)
-    image[y : y + h, x : x + w] = _TARGET
+    if time_s is not None:
+        x, y, w, h = truth(time_s)
+        image[y : y + h, x : x + w] = _TARGET
     return image if role is Role.VISIBLE else 29000 + 2 * image[..., 1].astype(np.uint16)
 
 
 def is_near(box, other, pixels=10):
     return np.hypot(*np.subtract(box.centre, other.centre)) < pixels
+
+
+def near_colour(image, colour):
+    return np.abs(image.astype(int) - list(bytes.fromhex(colour[1:]))[::-1]).sum(axis=-1) < 70
 
 
 def write_video(path, images, fps=25, stamps_ms=None, codec="libx264"):
@@ -107,3 +116,17 @@ def wait_for(condition, timeout_s=20):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.02)
     return value
+
+
+@contextmanager
+def recording(rig, folder):
+    """A recorder on its own, from the seconds that the rig remembers."""
+    recorder = Recorder(rig.specs, folder)
+    recorder.start()
+    rig.subscribe(recorder.add_pair, with_history=True)
+    try:
+        yield recorder
+    finally:
+        rig.unsubscribe(recorder.add_pair)
+        recorder.stop()
+        recorder.join()

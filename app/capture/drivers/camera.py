@@ -1,13 +1,10 @@
 """The interface of a live camera."""
 
-import time
+import math
 from abc import ABC, abstractmethod
 
 from duotrack.model.errors import UserError
 from duotrack.model.frames import Frame
-
-# The one clock of live capture. `time.monotonic` ticks only every 16 ms on Windows before Python 3.13.
-now_s = time.perf_counter
 
 
 class CameraError(UserError):
@@ -15,7 +12,11 @@ class CameraError(UserError):
 
 
 class CameraRefusedError(CameraError):
-    """Trying again cannot help and may do harm, as with a rejected password."""
+    """Trying again cannot help, as with a missing SDK or the wrong kind of device."""
+
+
+class PasswordRejectedError(CameraRefusedError):
+    """A few more tries would lock the account."""
 
 
 class Camera(ABC):
@@ -23,6 +24,7 @@ class Camera(ABC):
 
     warning: str | None = None
     has_shutter = False
+    heard_s = -math.inf  # When data last came that is not yet a picture, as before a stream's first key frame.
     # A device that was unplugged may go on repeating its last picture, so a long freeze is a reason to reopen it.
     reopen_when_frozen = True
 

@@ -10,7 +10,7 @@ from itertools import count
 
 import numpy as np
 
-from duotrack.capture.drivers.camera import Camera, CameraError, CameraRefusedError, now_s
+from duotrack.capture.drivers.camera import Camera, CameraError, CameraRefusedError
 from duotrack.capture.drivers.magnity_sdk import (
     STREAM_TEMPERATURE,
     CamInfo,
@@ -19,6 +19,7 @@ from duotrack.capture.drivers.magnity_sdk import (
     Terminal,
     load_sdk,
 )
+from duotrack.model.clock import now_s
 from duotrack.model.frames import ZERO_KELVIN_C, Frame
 from duotrack.storage.user.settings import load_settings
 
@@ -81,7 +82,10 @@ class MagnityCamera(Camera):
             undo.callback(_channels_in_use.discard, channel)
             _open_channel(sdk, channel, undo)
             if not sdk.MAG_LinkCamera(channel, ip, _LINK_TIMEOUT_MS):
-                raise CameraError(f"No Magnity camera answers at {address}, or another program is using it.")
+                raise CameraError(
+                    f"No Magnity camera answers at {address}, or another program is using it. On a direct cable, it "
+                    "needs a static address or a DHCP server, which duotrack does not start."
+                )
             undo.callback(sdk.MAG_DisLinkCamera, channel)
             info = CamInfo()
             sdk.MAG_GetCamInfo(channel, info, ctypes.sizeof(info))

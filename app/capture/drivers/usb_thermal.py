@@ -7,13 +7,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from duotrack.capture.drivers.camera import Camera, CameraRefusedError, now_s
+from duotrack.capture.drivers.camera import Camera, CameraRefusedError
 from duotrack.capture.drivers.usb import BACKEND, open_device
+from duotrack.model.clock import now_s
 from duotrack.model.frames import Frame, Image, Size
 from duotrack.model.spec import SourceSpec
 
 # DirectShow reportedly turns 16-bit data that is labelled YUYV into a green picture, where Media Foundation keeps it.
 _RAW_YUYV_BACKEND = cv2.CAP_MSMF if sys.platform == "win32" else BACKEND
+_MACOS = "where OpenCV gives only 8-bit colour"
 
 Decoded = tuple[Image, float | None]  # The picture, and kelvin per count where it holds temperatures.
 
@@ -68,7 +70,8 @@ class Model:
 
 MODELS = {
     "lepton": Model((0x1E4E, 0x0100), None, "Y16 ", decode_lepton),
-    "boson": Model((0x09CB, 0x4007), None, "Y16 ", decode_boson),
+    # A Boson 320 has no 16-bit format at the size that it starts in. A Boson 640 keeps its own.
+    "boson": Model((0x09CB, 0x4007), (320, 256), "Y16 ", decode_boson),
     "p2pro": Model((0x0BDA, 0x5830), (256, 384), None, decode_p2pro, _RAW_YUYV_BACKEND),
 }
 
@@ -77,6 +80,8 @@ class UsbThermalCamera(Camera):
     def __init__(self, spec: SourceSpec) -> None:
         self._name = spec.name
         self._model = MODELS[spec.kind]
+        if sys.platform == "darwin" and spec.kind == "p2pro":
+            raise CameraRefusedError(f"{spec.name} cannot be read on macOS, {_MACOS}. Use Linux or Windows.")
         self._device = open_device(spec, spec.size or self._model.size, self._model.fourcc, self._model.backend)
         self._device.set(cv2.CAP_PROP_CONVERT_RGB, 0)  # Only takes effect after the format is set.
 
@@ -87,7 +92,8 @@ class UsbThermalCamera(Camera):
         arrived_s = now_s()
         image, kelvin_per_count = self._model.decode(raw)
         if image.dtype == np.uint8:
-            self.warning = f"{self._name} sends 8-bit pictures instead of 16-bit, so there are no temperatures."
+            cause = f"is on macOS, {_MACOS}" if sys.platform == "darwin" else "sends 8-bit pictures instead of 16-bit"
+            self.warning = f"{self._name} {cause}, so there are no temperatures."
         return Frame(image, arrived_s, kelvin_per_count)
 
     def close(self) -> None:

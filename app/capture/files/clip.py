@@ -2,37 +2,29 @@
 
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from copy import copy
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from calibration import Calibration, CameraGeometry
+from calibration import CameraGeometry
 from duotrack.capture.files.stream import DamagedFrameError, Stream
-from duotrack.capture.pairing import pair_by_time
+from duotrack.capture.pairing import pair_by_time, with_nearest_partners
+from duotrack.capture.timeline import About, Timeline
 from duotrack.model.frames import Frame, Pair, Role, check_size, orient, size_of
 from duotrack.model.spec import SourceSpec
-from tracker_core import Box
-
-Geometries = tuple[CameraGeometry | None, CameraGeometry | None]
 
 
 @dataclass(frozen=True, slots=True)
-class Event:
-    name: str
-    start_s: float
-    end_s: float
-
-
-@dataclass(frozen=True, slots=True)
-class Timeline:
+class PairTable:
     """One row per pair."""
 
     frames: NDArray[np.int64]  # (pairs, 2): each stream's frame number, or -1.
     times: NDArray[np.float64]
     clocks: NDArray[np.float64] | None = None
+    recorded_as: NDArray[np.float64] | None = None  # A recording's own numbers, which skip any deleted segments.
 
 
 class Channel:
@@ -58,83 +50,88 @@ class Channel:
             self._cached = index, Frame(image, float(self.times[index]), self.stream.kelvin_per_count(index))
         return self._cached[1]
 
+    def start_at(self, time_s: float) -> None:
+        self.times = self.times - time_s
+        if self._cached:
+            self._cached = self._cached[0], replace(self._cached[1], time_s=self._cached[1].time_s - time_s)
 
-def _timeline_of(channels: tuple[Channel | None, Channel | None]) -> Timeline:
-    times = [channel.times if channel else np.empty(0) for channel in channels]
-    frames = pair_by_time(*times)
-    # Frame number -1 picks the infinity appended here, so a pair takes the time of its earlier frame.
-    pair_times = np.minimum(*(np.append(times[role], np.inf)[frames[:, role]] for role in Role))
-    return Timeline(frames, pair_times - pair_times[0])
+    def twin(self) -> Self:
+        twin = copy(self)
+        twin.stream = self.stream.twin()
+        return twin
 
 
-@dataclass(eq=False)
-class Clip:
-    """Safe to read from several threads. Frames that cannot be decoded come as None and are listed in `damaged`."""
+Channels = tuple[Channel | None, Channel | None]
 
-    name: str
-    channels: tuple[Channel | None, Channel | None]
-    timeline: Timeline
-    calibrations: list[tuple[int, Calibration | None]] = field(default_factory=list)  # From which pair on.
-    first_box: tuple[int, Box] | None = None  # The first labelled pair, where the footage has labels.
-    events: tuple[Event, ...] = ()
-    notes: list[str] = field(default_factory=list)  # What the user should know about this footage.
-    files: list[Path] = field(default_factory=list)  # All that it is read from. A folder stands for its images.
-    damaged: dict[tuple[Role, int], str] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        self._latest = np.maximum.accumulate(self.timeline.frames, axis=0)
+class Clip(Timeline):
+    """Frames that cannot be decoded come as None, and are listed in `damaged`."""
+
+    is_growing = False
+
+    def __init__(self, name: str, channels: Channels, table: PairTable, about: About | None = None) -> None:
+        self.name, self.channels, self.table, self.about = name, channels, table, about or About()
+        visible, thermal = channels
+        self.geometries = visible.geometry if visible else None, thermal.geometry if thermal else None
+        self.damaged: dict[tuple[Role, int], str] = {}
+        self._latest = np.maximum.accumulate(table.frames, axis=0)
         self._lock = threading.Lock()
 
     @classmethod
-    def paired_by_time(cls, name: str, channels: tuple[Channel | None, Channel | None]) -> Self:
-        return cls(name, channels, _timeline_of(channels))
+    def paired_by_time(cls, name: str, channels: Channels) -> Self:
+        first_s = min(float(channel.times[0]) for channel in channels if channel)
+        for channel in filter(None, channels):
+            channel.start_at(first_s)
+        times = [channel.times if channel else np.empty(0) for channel in channels]
+        frames = pair_by_time(*times)
+        # Frame number -1 picks the infinity appended here, so a pair takes the time of its earlier frame.
+        pair_times = np.minimum(*(np.append(times[role], np.inf)[frames[:, role]] for role in Role))
+        return cls(name, channels, PairTable(frames, pair_times))
+
+    def twin(self, *, partnered: bool = False) -> Self:
+        """The same footage with decoders of its own, for reading elsewhere while this one plays.
+
+        With `partnered`, a frame of the slower camera that was left alone gets the other camera's nearest.
+        """
+        visible, thermal = (channel.twin() if channel else None for channel in self.channels)
+        frames = self.table.frames
+        if partnered and visible and thermal:
+            frames = with_nearest_partners(frames, (visible.times, thermal.times))
+        return type(self)(self.name, (visible, thermal), replace(self.table, frames=frames), self.about)
 
     def __len__(self) -> int:
-        return len(self.timeline.times)
+        return len(self.times)
 
     def __iter__(self) -> Iterator[Pair]:
-        return map(self.pair, range(len(self)))
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+        return map(self.pair, self.span)
 
     @property
     def times(self) -> NDArray[np.float64]:
-        return self.timeline.times
+        return self.table.times
 
     @property
-    def geometries(self) -> Geometries:
-        visible, thermal = self.channels
-        return visible.geometry if visible else None, thermal.geometry if thermal else None
+    def cameras(self) -> list[Role]:
+        return [role for role in Role if self.channels[role]]
 
-    def has(self, role: Role) -> bool:
-        return self.channels[role] is not None
+    @property
+    def span(self) -> range:
+        return range(len(self))
 
-    def geometries_of(self, pair: Pair) -> Geometries:
-        """As `geometries`, but following a recorded camera that came back at another size."""
-        visible, thermal = (
-            CameraGeometry(*frame.size, flip=usual.flip, rotation=usual.rotation) if frame and usual else usual
-            for frame, usual in zip(pair.latest, self.geometries, strict=True)
-        )
-        return visible, thermal
+    def time_at(self, index: int) -> float:
+        return float(self.times[index])
 
-    def calibration_at(self, index: int) -> Calibration | None:
-        return next((calibration for first, calibration in reversed(self.calibrations) if first <= index), None)
+    def clock_at(self, index: int) -> float | None:
+        return None if self.table.clocks is None else float(self.table.clocks[index])
 
     def index_at(self, time_s: float) -> int:
-        """The pair on show at this time."""
         return max(int(np.searchsorted(self.times, time_s + 1e-6)) - 1, 0)
 
-    def pair(self, index: int) -> Pair:
+    def _read(self, index: int) -> Pair:
         with self._lock:
             visible, thermal = (self._frame(role, int(self._latest[index, role])) for role in Role)
-        fresh = self.timeline.frames[index] >= 0
-        clock = None if self.timeline.clocks is None else float(self.timeline.clocks[index])
+        fresh = self.table.frames[index] >= 0
         frames = (visible if fresh[0] else None, thermal if fresh[1] else None)
-        return Pair(index, float(self.times[index]), frames, (visible, thermal), clock)
+        return Pair(index, self.time_at(index), frames, (visible, thermal), self.clock_at(index))
 
     def _frame(self, role: Role, number: int) -> Frame | None:
         channel = self.channels[role]

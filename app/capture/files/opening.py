@@ -5,15 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from duotrack.capture.files.clip import Channel, Clip, Event
+from duotrack.capture.files.clip import Channel, Clip
 from duotrack.capture.files.demo import DEMO_ADDRESSES, DemoStream, demo_scene
 from duotrack.capture.files.images import DEFAULT_FPS, ImageStream, list_images, read_image
 from duotrack.capture.files.stream import Stream
 from duotrack.capture.files.video import VideoFile, VideoStream
 from duotrack.model.errors import UserError
+from duotrack.model.events import Stretch
 from duotrack.model.frames import Role
-from duotrack.model.spec import SourceSpec, Specs
-from duotrack.storage.datasets.format import DESCRIPTION_FILE, TIMES_FILE, read_image_times
+from duotrack.model.likeness import Likeness
+from duotrack.model.spec import NO_SOURCE, SourceSpec, Specs
+from duotrack.storage.datasets.format import DESCRIPTION_FILE, TIMES_FILE, has_tracker_labels, read_image_times
+from duotrack.storage.datasets.labels import Boxes
 from duotrack.storage.datasets.layouts import Sequence
 from duotrack.storage.files import is_image
 from tracker_core import Box
@@ -49,21 +52,29 @@ def open_sequence(sequence: Sequence, settings: Specs = (None, None)) -> Clip:
             if stream and len(stream.times) == len(times):
                 stream.times = times
     clip = _clip_of(sequence.name, streams, (visible, thermal))
-    clip.files += [file for files in sequence.label_files.values() for file in files]
-    clip.files += [sequence.folder / TIMES_FILE, sequence.folder / DESCRIPTION_FILE]
+    about = clip.about
+    about.arguments = [str(sequence.folder.resolve())]
+    about.files += [file for files in sequence.label_files.values() for file in files]
+    about.files += [sequence.folder / TIMES_FILE, sequence.folder / DESCRIPTION_FILE]
+    about.is_demonstration = bool(sequence.label_files) and not (sequence.folder / DESCRIPTION_FILE).exists()
     counts = [len(stream.times) for stream in streams if stream]
     if len(set(counts)) > 1:
-        clip.notes.append(f"{sequence.name} has {counts[0]} visible and {counts[1]} thermal frames.")
+        about.notes.append(f"{sequence.name} has {counts[0]} visible and {counts[1]} thermal frames.")
     reference = visible or thermal
     if sequence.truths is not None and reference and _is_upright(reference):
-        truth = sequence.truths[0]
-        labelled = np.flatnonzero((truth[:, 2] > 0) & (truth[:, 3] > 0))
-        pairs = np.flatnonzero(
-            np.isin(clip.timeline.frames[:, Role.VISIBLE if visible else Role.THERMAL], labelled[:1])
-        )
-        if len(pairs):
-            clip.first_box = int(pairs[0]), Box(*truth[labelled[0]].tolist())
+        _place_labels(clip, sequence.truths)
+        about.labels_name = "Tracker's labels" if has_tracker_labels(sequence.folder) else about.labels_name
     return clip
+
+
+def _place_labels(clip: Clip, truths: Boxes) -> None:
+    """From the reference camera's frames to the clip's pairs."""
+    padded = np.concatenate([truths, np.full((len(truths), 1, 4), np.nan)], axis=1)
+    placed = padded[:, np.minimum(clip.table.frames[:, clip.cameras[0]], truths.shape[1])]
+    placed[(placed[..., 2:] <= 0).any(axis=-1)] = np.nan
+    if len(labelled := np.flatnonzero(np.isfinite(placed[0, :, 0]))):
+        clip.about.labels = placed
+        clip.about.first_box = int(labelled[0]), Box(*placed[0, labelled[0]].tolist())
 
 
 def _is_upright(spec: SourceSpec) -> bool:
@@ -73,7 +84,12 @@ def _is_upright(spec: SourceSpec) -> bool:
 def _clip_of(name: str, streams: list[Stream | None], specs: Specs) -> Clip:
     visible, thermal = (Channel(s, spec) if s and spec else None for s, spec in zip(streams, specs, strict=True))
     clip = Clip.paired_by_time(name, (visible, thermal))
-    clip.files = [spec.path for spec in specs if spec and spec.kind == "file"]
+    clip.about.files = [spec.path for spec in specs if spec and spec.kind == "file"]
+    if len(clip.about.files) == len(clip.cameras):
+        clip.about.arguments = [str(spec.path.absolute()) if spec else NO_SOURCE for spec in specs]
+    for role, channel in zip(Role, clip.channels, strict=True):
+        if channel:
+            clip.about.likenesses[role.label] = Likeness.of(channel.frame(0).image)
     return clip
 
 
@@ -122,8 +138,9 @@ def _open_stream(spec: SourceSpec, role: Role, fps: float) -> Stream:
 def _describe_demo(clip: Clip, specs: Specs) -> None:
     scene = demo_scene()
     clip.name = "Demo"
-    clip.events = tuple(Event(event.name, event.start_s, event.end_s) for event in scene.events)
-    clip.calibrations = [(0, scene.calibration)]
+    clip.about.is_demonstration = True
+    clip.about.stretches = tuple(Stretch(event.name, event.start_s, event.end_s) for event in scene.events)
+    clip.about.calibrations = [(0, scene.calibration)]
     visible = specs[Role.VISIBLE]
     if visible and _is_upright(visible):
-        clip.first_box = int(np.argmax(clip.timeline.frames[:, Role.VISIBLE] == 0)), scene.truth(0)
+        clip.about.first_box = int(np.argmax(clip.table.frames[:, Role.VISIBLE] == 0)), scene.truth(0)

@@ -1,6 +1,7 @@
 """The interface of a source that can be read in any order."""
 
 from abc import ABC, abstractmethod
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,3 +26,7 @@ class Stream(ABC):
 
     def close(self) -> None:  # noqa: B027 (most streams hold nothing open)
         pass
+
+    def twin(self) -> Self:
+        """The same frames, through a decoder of its own where it has one."""
+        return self

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from itertools import islice
 from pathlib import Path
+from typing import Self
 
 import av
 import numpy as np
@@ -36,7 +38,7 @@ class VideoFile:
     """Finds frames by their timestamp, which stays exact where frame numbers do not (gaps, variable rates)."""
 
     def __init__(self, path: Path, role: Role) -> None:
-        self.path = path
+        self.path, self.role = path, role
         self._convert = FrameConverter(role)
         self._open()
 
@@ -150,3 +152,8 @@ class VideoStream(Stream):
 
     def close(self) -> None:
         self._file.close()
+
+    def twin(self) -> Self:
+        twin = copy(self)
+        twin._file = VideoFile(self._file.path, self._file.role)
+        return twin

@@ -1,19 +1,21 @@
 """Keeping one live camera running: its thread, its health, and reconnection."""
 
 import logging
+import math
 import threading
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
-from enum import StrEnum
 
 import numpy as np
 
-from duotrack.capture.drivers.camera import Camera, CameraError, CameraRefusedError, now_s
+from duotrack.capture.drivers.camera import Camera, CameraError, CameraRefusedError, PasswordRejectedError
 from duotrack.capture.pairing import RateMeter
-from duotrack.model.address import redact
+from duotrack.model.clock import now_s
 from duotrack.model.errors import UserError
 from duotrack.model.frames import Frame, Image, Role, conform, orient
+from duotrack.model.health import FeedStatus, Health
+from duotrack.model.messages import hide_passwords
 from duotrack.model.spec import SourceSpec
 
 log = logging.getLogger(__name__)
@@ -23,31 +25,40 @@ Connect = Callable[[SourceSpec, Role], Camera]
 _MAX_THREADS = 4  # Counting those given up on while they block inside a driver.
 
 
-class Health(StrEnum):
-    CONNECTING = "connecting"
-    LIVE = "live"
-    STALLED = "stalled"
-    FROZEN = "frozen"
-    DISCONNECTED = "disconnected"
-    FAILED = "failed"  # Will not be tried again.
-
-
-@dataclass(frozen=True, slots=True)
-class FeedStatus:
-    health: Health
-    fps: float = 0.0
-    detail: str = ""
-
-
 @dataclass(frozen=True, slots=True)
 class Patience:
     stalled_s: float = 1.0
     reconnect_s: float = 5.0  # Longer than a thermal shutter pause, which lasts up to 3 s.
     first_retry_s: float = 0.5
     longest_retry_s: float = 3.0
+    rejected_retry_s: float = 30.0
 
 
 DEFAULT_PATIENCE = Patience()
+
+
+class Account:
+    """One login, which the two streams of a dual camera share. Five wrong tries in half an hour would lock it."""
+
+    _TRIES, _LOCKOUT_S = 4, 1860.0
+
+    def __init__(self) -> None:
+        self.has_worked = False
+        self._tries_s: list[float] = []  # Those rejected, and those booked.
+        self._lock = threading.Lock()
+
+    def accepted(self) -> None:
+        with self._lock:
+            self.has_worked, self._tries_s = True, []
+
+    def book_retry(self, time_s: float, rejections: int, first_s: float) -> float:
+        """How long to wait after a stream's `rejections`th in a row."""
+        with self._lock:
+            tries = sorted([*self._tries_s, *[time_s] * (rejections == 1)])[-self._TRIES :]
+            free_s = tries[0] + self._LOCKOUT_S if len(tries) == self._TRIES else -math.inf
+            due_s = max(time_s + min(first_s * 4 ** min(rejections - 1, 9), 2 * self._LOCKOUT_S), free_s)
+            self._tries_s = [*tries, due_s]
+            return due_s - time_s
 
 
 def _same_picture(a: Image, b: Image) -> bool:
@@ -63,15 +74,16 @@ class Feed:
         role: Role,
         connect: Connect,
         deliver: Callable[[Role, Frame], None],
-        patience: Patience = DEFAULT_PATIENCE,
+        patience: Patience,
+        account: Account,
     ) -> None:
         self.spec = spec
         self.role = role
         self.camera: Camera | None = None
-        self.connections = 0
         self._connect = connect
         self._deliver = deliver
-        self._patience = patience
+        self._patience, self._account = patience, account
+        self._rejections = 0
         self._meter = RateMeter()
         self._down: FeedStatus | None = FeedStatus(Health.CONNECTING)
         self._heard_s = self._fresh_s = now_s()
@@ -93,7 +105,15 @@ class Feed:
             self._threads[-1].join(timeout_s)
 
     @property
+    def awaits_key_frame(self) -> bool:
+        camera = self.camera
+        return camera is not None and now_s() - camera.heard_s < 2 * self._patience.stalled_s
+
+    @property
     def status(self) -> FeedStatus:
+        if self.awaits_key_frame and (self._down or now_s() - self._fresh_s > self._patience.stalled_s):
+            health = Health.CONNECTING if self._down else Health.STALLED
+            return FeedStatus(health, detail="Waiting for the camera's next key frame.")
         if down := self._down:
             return down
         now, limit = now_s(), max(self._patience.stalled_s, min(2.5 * self._meter.period_s, 1.9))
@@ -128,6 +148,9 @@ class Feed:
                 self.camera = None
                 refused = isinstance(error, CameraRefusedError)
                 cause = str(error) if isinstance(error, UserError) else f"{self.spec.name} failed: {error!r}"
+                if isinstance(error, PasswordRejectedError) and self._account.has_worked:
+                    self._wait_after_rejection(cancel)  # A camera that is restarting may reject a good password.
+                    continue
                 self._report(Health.FAILED if refused else Health.DISCONNECTED, cause)
                 if refused:
                     return
@@ -136,16 +159,25 @@ class Feed:
             cancel.wait(pause_s)
             pause_s = min(2 * pause_s, self._patience.longest_retry_s)
 
+    def _wait_after_rejection(self, cancel: threading.Event) -> None:
+        self._rejections += 1
+        wait_s = self._account.book_retry(now_s(), self._rejections, self._patience.rejected_retry_s)
+        delay = f"{wait_s:.0f} s" if wait_s < 100 else f"{wait_s / 60:.0f} min"
+        self._report(Health.DISCONNECTED, f"{self.spec.name} rejected a password that worked. Next try in {delay}.")
+        cancel.wait(wait_s)
+
     def _pump(self, camera: Camera, cancel: threading.Event) -> None:
         self._heard_s = self._fresh_s = now_s()
         self.camera = camera
-        self.connections += 1
+        self._account.accepted()
+        self._rejections = 0
         previous: Image | None = None
         while not cancel.is_set():
             frame = camera.read()
             if cancel.is_set():
                 return
             if frame is None:
+                self._heard_s = max(self._heard_s, camera.heard_s)
                 cancel.wait(0.02)
             else:
                 self._heard_s = now_s()
@@ -167,7 +199,7 @@ class Feed:
         self._deliver(self.role, replace(frame, image=image, arrived_s=frame.time_s))
 
     def _report(self, health: Health, cause: str) -> None:
-        status = FeedStatus(health, detail=redact(cause))
+        status = FeedStatus(health, detail=hide_passwords(cause, [self.spec.address.reveal()]))
         if status != self._down:
             log.log(self._news_level, "The %s camera is %s: %s", self.role.label, health, status.detail)
         self._down = status

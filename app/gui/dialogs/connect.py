@@ -1,5 +1,6 @@
 """Choosing live cameras."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -8,7 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFileDialog, QHBoxL
 from duotrack.capture.drivers.magnity_sdk import load_sdk
 from duotrack.capture.drivers.registry import find_cameras
 from duotrack.capture.drivers.rtsp import BRANDS, dual_spectrum_addresses
-from duotrack.capture.inputs import Source, open_sources
+from duotrack.capture.inputs import open_sources
+from duotrack.capture.live.rig import LiveRig
 from duotrack.gui import theme
 from duotrack.gui.dialogs.camera_form import CameraForm
 from duotrack.gui.widgets import button, plain_label
@@ -20,13 +22,13 @@ from duotrack.storage.user.settings import update_settings
 
 
 class ConnectDialog(QDialog):
-    """Once accepted, `source` holds the cameras, not yet started."""
+    """Once accepted, `specs` are the cameras chosen. Those that are `running` are previewed without being reopened."""
 
-    def __init__(self, parent: QWidget, specs: Specs) -> None:
+    def __init__(self, parent: QWidget, specs: Specs, running: LiveRig | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Connect cameras")
-        self.source: Source | None = None
-        self.forms = [CameraForm(role) for role in Role]
+        self.specs = specs
+        self.forms = [CameraForm(role, running) for role in Role]
         self.brand = QComboBox()
         self.brand.addItems(list(BRANDS))
         self.host = QLineEdit(placeholderText="Address")
@@ -37,6 +39,7 @@ class ConnectDialog(QDialog):
         self.problem = plain_label(colour=theme.DANGER, wrap=True)
         self.connect_button = button("Connect", self._connect)
         self.connect_button.setProperty("primary", True)
+        self.connect_button.setDefault(True)
         dual = plain_label("Dual-spectrum camera"), self.brand, self.host, self.user, self.password
         extras = button("Search again", self._search), button("Magnity SDK…", self._choose_sdk), self.remember
         column = QVBoxLayout(self)
@@ -52,6 +55,13 @@ class ConnectDialog(QDialog):
         for form, spec in zip(self.forms, specs, strict=True):
             if spec:
                 form.set_spec(spec)
+            form.password.editingFinished.connect(partial(self._share_password, form))
+        for brand, paths in BRANDS.items():
+            if specs[0] and specs[0].name.endswith(paths[0]):
+                self.brand.setCurrentText(brand)
+                self.user.setText(specs[0].address.account[0])
+                self.host.setText(specs[0].address.account[1])
+        self._ask_for_passwords()
         QTimer.singleShot(0, self, self._search)
 
     def fill_in(self) -> None:
@@ -60,8 +70,22 @@ class ConnectDialog(QDialog):
             login = self.user.text().strip(), self.password.text()
             addresses = dual_spectrum_addresses(self.brand.currentText(), self.host.text(), *login)
             for form, address in zip(self.forms, addresses, strict=True):
+                form.password.clear()
                 form.set_address(Address.parse(address))
                 form.update_preview()
+
+    def _ask_for_passwords(self) -> None:
+        if lacking := [form for form in self.forms if form.typed_address.lacks_password]:
+            self.problem.setText(f"Type the password for {lacking[0].typed_address}.")
+            lacking[0].password.setFocus()
+
+    def _share_password(self, typed_in: CameraForm) -> None:
+        """The two streams of one camera have one login."""
+        for form in self.forms:
+            if form.typed_address.lacks_password and form.typed_address.account == typed_in.typed_address.account:
+                form.password.setText(typed_in.password.text())
+                form.update_preview()
+        self.problem.clear()
 
     def _search(self) -> None:
         cameras = find_cameras()
@@ -80,11 +104,14 @@ class ConnectDialog(QDialog):
             self._search()
 
     def _connect(self) -> None:
+        self.problem.clear()
         try:
-            self.source = open_sources((self.forms[0].spec(), self.forms[1].spec()))
+            self.specs = self.forms[0].spec(), self.forms[1].spec()
+            open_sources(self.specs)
+            self._ask_for_passwords()
         except UserError as error:
             self.problem.setText(str(error))
-        else:
+        if not self.problem.text():
             self.accept()
 
     def done(self, result: int) -> None:

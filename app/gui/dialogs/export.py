@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from duotrack.capture.files.clip import Clip
+from duotrack.capture.timeline import Timeline
 from duotrack.export.outputs import Progress
 from duotrack.gui import theme
 from duotrack.gui.widgets import button, plain_label
@@ -70,9 +70,9 @@ class _Job(threading.Thread):
 
 
 class FrameRange(QWidget):
-    """A first and a last frame, with their times."""
+    """A first and a last frame, with their times. The window can still be used, to find them."""
 
-    def __init__(self, clip: Clip, frames: range, here: int) -> None:
+    def __init__(self, clip: Timeline, frames: range, here: Callable[[], int]) -> None:
         super().__init__()
         self._clip = clip
         self.first, self.last = QSpinBox(), QSpinBox()
@@ -80,14 +80,14 @@ class FrameRange(QWidget):
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         for box, value in ((self.first, frames[0]), (self.last, frames[-1])):
-            box.setRange(0, len(clip) - 1)
+            box.setRange(0, clip.span[-1])
             box.setValue(value)
             box.valueChanged.connect(self._show_times)
         for widget in (self.first, plain_label("to"), self.last):
             row.addWidget(widget)
         row.addWidget(self._times, 1)
-        row.addWidget(button("From here", lambda: self.first.setValue(here)))
-        row.addWidget(button("To here", lambda: self.last.setValue(here)))
+        row.addWidget(button("From here", lambda: self.first.setValue(here())))
+        row.addWidget(button("To here", lambda: self.last.setValue(here())))
         self._show_times()
 
     @property
@@ -96,8 +96,8 @@ class FrameRange(QWidget):
         return range(first, last + 1)
 
     def _show_times(self) -> None:
-        times, frames = self._clip.times, self.frames
-        self._times.setText(f"{times[frames[0]]:.1f} s to {times[frames[-1]]:.1f} s")
+        first_s, last_s = (self._clip.time_at(self.frames[end]) for end in (0, -1))
+        self._times.setText(f"{first_s:.1f} s to {last_s:.1f} s")
 
 
 class ExportDialog(QDialog):
@@ -165,7 +165,7 @@ class ExportDialog(QDialog):
 
     def _say(self, text: str, colour: str = theme.TEXT) -> None:
         self.message.setText(text)
-        self.message.setStyleSheet(f"color: {colour};")
+        self.message.setStyleSheet(f"color: {theme.current(colour)};")
         self._fit()
 
     def _fit(self) -> None:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFileDialog, QGridLayout, QLineEdit, QWidget
 
-from duotrack.capture.inputs import Source, open_input
+from duotrack.capture.inputs import open_input
+from duotrack.capture.timeline import Timeline
 from duotrack.gui import theme
 from duotrack.gui.widgets import button, plain_label, rate_box
 from duotrack.model.frames import Role
@@ -32,7 +33,7 @@ class OpenDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Open videos or images")
-        self.source: Source | None = None
+        self.source: Timeline | None = None
         self.paths = [QLineEdit(placeholderText="A video, an image or a folder of images") for _ in Role]
         self._rates = [rate_box(1000) for _ in Role]
         self._offset = QDoubleSpinBox(

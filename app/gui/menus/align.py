@@ -7,39 +7,38 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from calibration import Calibration, CalibrationError, CameraGeometry, load_calibration, save_calibration
-from duotrack.capture.files.clip import Clip
-from duotrack.capture.inputs import Source
-from duotrack.capture.live.offset import thermal_delay_s
+from calibration import Calibration, CalibrationError, CameraGeometry, load_calibration
+from duotrack.capture.timeline import Timeline
 from duotrack.gui import theme
+from duotrack.gui.banner import Banner
 from duotrack.gui.controller import Controller
-from duotrack.gui.widgets import Banner, action
+from duotrack.gui.widgets import action
 from duotrack.model.errors import UserError
-from duotrack.model.frames import Image, Role
-from duotrack.pipeline.engine import Step
-from duotrack.storage.files import config_folder
+from duotrack.model.frames import Image
+from duotrack.pipeline.step import Step
+from duotrack.station.memory import remember_rig
+from duotrack.station.station import Station
 from duotrack.storage.user.calibrations import save_named, saved_calibrations
-from duotrack.storage.user.settings import load_settings, update_settings
 
 _NUDGES = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 _WAVE_MS = 5000
+_TOPIC = "alignment"
 
 
 @dataclass(frozen=True)
 class SourceFrames:
     """A source as the wizard wants it."""
 
-    source: Source
+    source: Timeline
     start_index: int
     geometries: tuple[CameraGeometry, CameraGeometry]
 
     @property
     def count(self) -> int | None:
-        return len(self.source) if isinstance(self.source, Clip) else None
+        return None if self.source.is_growing else len(self.source.span)
 
     def pair(self, index: int) -> tuple[Image | None, Image | None]:
-        pair = self.source.pair(index) if isinstance(self.source, Clip) else self.source.newest
-        visible, thermal = pair.latest if pair else (None, None)
+        visible, thermal = self.source.pair(self.source.span[-1] if self.source.is_growing else index).latest
         return visible.image if visible else None, thermal.image if thermal else None
 
 
@@ -48,6 +47,7 @@ class AlignmentControl(QObject):
         super().__init__(window)
         self._window, self._controller, self._banner = window, controller, banner
         self._problem: str | None = None
+        self._is_unchecked = False
         self.menu = QMenu("Align", window)
         self.wizard = action(window, "Align the cameras…", self._open_wizard, "Ctrl+L")
         self.edges = action(window, "Check with thermal edges", lambda: None, "E")
@@ -66,13 +66,13 @@ class AlignmentControl(QObject):
         self.menu.addSeparator()
         self.menu.addActions([self._delay, self._shutter])
         self.menu.aboutToShow.connect(self._fill_menu)
-        controller.opened.connect(lambda: setattr(self, "_problem", None))
+        controller.opened.connect(self._reset)
         controller.stepped.connect(self._check)
 
     @property
     def _calibration(self) -> Calibration | None:
-        session, step = self._controller.session, self._controller.step
-        return session.engine.calibration_at(step.pair.index) if session and step else None
+        state, step = self._controller.state, self._controller.step
+        return state.run.calibration_at(step.pair.index) if state and step else None
 
     def load(self, path: Path) -> None:
         try:
@@ -81,31 +81,39 @@ class AlignmentControl(QObject):
             self._banner.warn(str(error))
 
     def apply(self, calibration: Calibration) -> None:
-        if self._controller.session:
-            self._controller.session.set_calibration(calibration)
-        if self._controller.live and (rig := load_settings().rig):
-            # A copy of its own, so that the rig comes back as it was left, nudges included.
-            path = config_folder() / "rig-calibration.json"
-            save_calibration(calibration, path)
-            update_settings(rig=rig.model_copy(update={"calibration": path}))
+        self._controller.send(Station.calibrate, calibration)
+        if rig := self._controller.rig:
+            remember_rig(rig, calibration)
+
+    def ask_for_a_check(self) -> None:
+        """Of a calibration from an earlier day, as soon as there are two pictures to check it on."""
+        self._is_unchecked = True
+
+    def _reset(self) -> None:
+        self._problem, self._is_unchecked = None, False
+        self.edges.setChecked(False)
 
     def _check(self, step: Step) -> None:
         if step.alignment.problem != self._problem:
             self._problem = step.alignment.problem
+            self._banner.dismiss(_TOPIC)
             if self._problem:
                 text = f"{self._problem} Until they are aligned, only the visible camera tracks."
-                self._banner.say(text, theme.WARNING, ("Align the cameras…", self._open_wizard))
-            else:
-                self._banner.hide()
+                self._banner.say(text, theme.WARNING, ("Align the cameras…", self._open_wizard), _TOPIC)
+        if self._is_unchecked and step.alignment.aligner and all(step.pair.latest):
+            self._is_unchecked = False
+            self.edges.setChecked(True)
+            text = "Check that the cameras have not moved: the orange thermal edges should lie on the visible ones."
+            self._banner.say(text, offer=("They line up", lambda: self.edges.setChecked(False)), topic=_TOPIC)
 
     def _fill_menu(self) -> None:
         self._saved.clear()
         for name, path in saved_calibrations().items():
             self._saved.addAction(name.replace("&", "&&"), partial(self.load, path))
         self._saved.setEnabled(not self._saved.isEmpty())
-        feeds = self._controller.live.rig.feeds if self._controller.live else {}
-        self._delay.setEnabled(len(feeds) == 2)
-        self._shutter.setEnabled(any(feed.camera and feed.camera.has_shutter for feed in feeds.values()))
+        rig = self._controller.rig
+        self._delay.setEnabled(bool(rig and len(rig.cameras) == 2))
+        self._shutter.setEnabled(bool(rig and rig.shutters))
 
     def _browse(self) -> None:
         if path := QFileDialog.getOpenFileName(self._window, "Open a calibration", filter="Calibrations (*.json)")[0]:
@@ -114,13 +122,12 @@ class AlignmentControl(QObject):
     def _open_wizard(self) -> None:
         from duotrack.gui.wizard import AlignmentWizard  # Brings in SciPy, which would slow every start.
 
-        session, step = self._controller.session, self._controller.step
-        visible, thermal = session.engine.source.geometries if session else (None, None)
-        if not (session and step and visible and thermal):
+        station, step = self._controller.station, self._controller.step
+        visible, thermal = station.timeline.geometries_of(step.pair) if station and step else (None, None)
+        if not (station and step and visible and thermal):
             raise UserError("Aligning needs a picture from both cameras.")
-        if self._controller.replay:
-            self._controller.replay.pause()
-        frames = SourceFrames(session.engine.source, step.pair.index, (visible, thermal))
+        station.play(station.timeline.is_growing)
+        frames = SourceFrames(station.timeline, step.pair.index, (visible, thermal))
         wizard = AlignmentWizard(frames, self._calibration, self._window)
         wizard.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         wizard.calibrated.connect(lambda calibration, _path: self.apply(calibration))
@@ -136,24 +143,15 @@ class AlignmentControl(QObject):
         self._banner.say("The thermal picture was moved.", offer=(f"Save as {name}", lambda: save_named(nudged, name)))
 
     def _trigger_shutter(self) -> None:
-        for feed in self._controller.live.rig.feeds.values() if self._controller.live else ():
-            if feed.camera and feed.camera.has_shutter:
-                feed.camera.trigger_shutter()
+        for camera in self._controller.rig.shutters if self._controller.rig else ():
+            camera.trigger_shutter()
 
     def _measure_delay(self) -> None:
         self._banner.say("Wave a hand in front of both cameras for five seconds, with pauses.")
         QTimer.singleShot(_WAVE_MS, self, self._apply_delay)
 
     def _apply_delay(self) -> None:
-        if (live := self._controller.live) is None:
-            return
-        delay_s = thermal_delay_s(live.rig.pairs_after(-1))
-        offset_s = live.rig.offsets[Role.THERMAL] - live.rig.offsets[Role.VISIBLE] - delay_s
-        live.rig.set_offsets((0.0, offset_s))
-        if (rig := load_settings().rig) and rig.visible and rig.thermal:
-            visible, thermal = (
-                rig.visible.model_copy(update={"offset_s": 0.0}),
-                rig.thermal.model_copy(update={"offset_s": offset_s}),
-            )
-            update_settings(rig=rig.model_copy(update={"visible": visible, "thermal": thermal}))
-        self._banner.say(f"The thermal timestamps are now offset by {1000 * offset_s:+.0f} ms.", theme.GOOD)
+        if rig := self._controller.rig:
+            offset_s = rig.measure_delay()
+            remember_rig(rig)
+            self._banner.say(f"The thermal timestamps are now offset by {1000 * offset_s:+.0f} ms.", theme.GOOD)

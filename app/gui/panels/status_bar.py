@@ -9,10 +9,11 @@ from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
-from duotrack.capture.drivers.camera import now_s
+from duotrack.capture.files.clip import Clip
 from duotrack.gui import theme
 from duotrack.gui.controller import Controller
 from duotrack.gui.widgets import action, plain_label, tool_button
+from duotrack.model.clock import now_s
 from duotrack.storage.logs.journal import logs_folder
 
 
@@ -46,8 +47,7 @@ class StatusBar(QStatusBar):
 
     @property
     def _log_folder(self) -> Path | None:
-        session = self._controller.session
-        return session.journal.folder if session and session.journal else None
+        return self._controller.state.log_folder if self._controller.state else None
 
     def _open_logs(self) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(self._log_folder or logs_folder()))
@@ -62,12 +62,14 @@ class StatusBar(QStatusBar):
                 self._skews_s.append(abs(step.pair.skew_s))
 
     def _refresh(self) -> None:
-        session, step, live = self._controller.session, self._controller.step, self._controller.live
-        result = step.results.get(self._controller.selected) if step else None
-        if session and session.is_warming:
+        if (state := self._controller.state) is None:
+            return
+        step, timeline = self._controller.step, state.run.timeline
+        result = step.results.get(state.selected) if step else None
+        if state.is_warming:
             text = "Loading the tracker."
-        elif session and session.busy:
-            text = session.busy
+        elif state.busy:
+            text = state.busy
         elif self._controller.adding:
             text = "Drag a box around the new target. Esc cancels."
         elif result:
@@ -83,16 +85,16 @@ class StatusBar(QStatusBar):
         self.log.setVisible(folder is not None)
         if folder:
             shown = Path("~") / folder.relative_to(Path.home()) if folder.is_relative_to(Path.home()) else folder
-            room = self.width() // (6 if live else 3)
+            room = self.width() // (6 if state.feeds else 3)
             short = self.fontMetrics().elidedText(str(shown), Qt.TextElideMode.ElideLeft, room)
             self.log.setText(f"Log: {short}".replace("&", "&&"))
             self.log.setToolTip(f"<p>The track log and events are being written to {html.escape(str(folder))}")
         parts = []
-        if live:
-            parts += [status.detail for status in live.rig.statuses.values() if status.fps and status.detail]
+        if state.feeds:
+            parts += [status.detail for status in state.feeds.values() if status.fps and status.detail]
             timings = (("skew", self._skews_s), ("latency", self.latencies_s))
             parts += [f"{name} {1000 * median(values):.0f} ms" for name, values in timings if values]
-            parts.append(f"{live.skipped} skipped")
-        elif (replay := self._controller.replay) and replay.clip.damaged:
-            parts.append(f"{len(replay.clip.damaged)} unreadable frames")
+            parts.append(f"{state.skipped} skipped")
+        elif isinstance(timeline, Clip) and timeline.damaged:
+            parts.append(f"{len(timeline.damaged)} unreadable frames")
         self.capture.setText("  ·  ".join(parts))

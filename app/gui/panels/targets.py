@@ -11,7 +11,9 @@ from duotrack.gui import theme
 from duotrack.gui.controller import Controller
 from duotrack.gui.views.transport import clock_text
 from duotrack.gui.widgets import action, plain_label, switch, tool_button
-from duotrack.storage.logs.events import Incident
+from duotrack.model.events import Event
+from duotrack.render.colours import target_colour
+from duotrack.station.station import Station
 from tracker_core import State
 
 _NUMBER = Qt.ItemDataRole.UserRole
@@ -39,22 +41,29 @@ class TargetPanel(QWidget):
         self._controller = controller
         self._rows: dict[int, QTreeWidgetItem] = {}
         self._names: dict[int, str] = {}  # As last shown, so that one being typed is left alone.
-        self._incidents: tuple[Incident, ...] = ()
+        self._events: tuple[Event, ...] = ()
         self.targets, self.events = _two_columns(0), _two_columns(1)
         self.events.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.add = switch(window, "Add a target", self._set_adding, "N")
         self.add.setIcon(theme.icon("plus-box-outline"))
         self.add.setIconText("Add target")
         self.rename = action(window, "Rename the target", self._rename, "F2", "pencil-outline")
-        self.remove = action(window, "Remove the target", controller.remove_target, "Del", "trash-can-outline")
-        self.undo = action(window, "Undo", controller.undo, "Ctrl+Z", "undo")
+        self.remove = action(
+            window, "Remove the target", lambda: controller.send(Station.remove), "Del", "trash-can-outline"
+        )
+        self.undo = action(window, "Undo", lambda: controller.send(Station.undo), "Ctrl+Z", "undo")
         self.keys = [
             self.add,
-            action(window, "Select the next target", lambda: controller.select_next(1), "Down"),
-            action(window, "Select the previous target", lambda: controller.select_next(-1), "Up"),
+            action(window, "Select the next target", lambda: controller.send(Station.select_next, 1), "Down"),
+            action(window, "Select the previous target", lambda: controller.send(Station.select_next, -1), "Up"),
             self.rename,
             self.remove,
-            action(window, "Remove every target", controller.remove_all, "Shift+Del"),
+            action(
+                window,
+                "Remove every target",
+                lambda: controller.send(Station.remove, list(controller.targets)),
+                "Shift+Del",
+            ),
             self.undo,
         ]
         row = QHBoxLayout()
@@ -70,7 +79,7 @@ class TargetPanel(QWidget):
         column.addSpacing(4)
         column.addWidget(plain_label("Events", colour=theme.MUTED))
         column.addWidget(self.events, 3)
-        self.targets.itemClicked.connect(lambda item: controller.select(item.data(0, _NUMBER)))
+        self.targets.itemClicked.connect(lambda item: controller.send(Station.select, item.data(0, _NUMBER)))
         self.targets.itemDoubleClicked.connect(lambda item: self.targets.editItem(item, 0))
         self.targets.itemChanged.connect(self._renamed)
         self.events.itemClicked.connect(self._jump)
@@ -80,7 +89,7 @@ class TargetPanel(QWidget):
         timer.start()
 
     def restyle(self) -> None:
-        self._incidents = ()
+        self._events = ()
         self.events.clear()
 
     def _set_adding(self, adding: bool) -> None:
@@ -88,41 +97,41 @@ class TargetPanel(QWidget):
         self._controller.refresh()
 
     def _rename(self) -> None:
-        if item := self._rows.get(self._controller.selected):
+        if (state := self._controller.state) and (item := self._rows.get(state.selected)):
             self.targets.editItem(item, 0)
 
     def _renamed(self, item: QTreeWidgetItem, column: int) -> None:
-        number, session = item.data(0, _NUMBER), self._controller.session
-        if session and column == 0 and item.text(0) != self._names.get(number):
-            session.rename_target(number, item.text(0))
+        number = item.data(0, _NUMBER)
+        if column == 0 and item.text(0) != self._names.get(number):
+            self._controller.send(Station.rename, number, item.text(0))
             self._names.pop(number, None)
 
     def _jump(self, item: QTreeWidgetItem) -> None:
-        incident = self._incidents[-1 - self.events.indexOfTopLevelItem(item)]
-        if incident.target in self._controller.targets:
-            self._controller.select(incident.target)
-        if self._controller.replay:
-            self._controller.replay.seek(incident.frame)
+        event = self._events[-1 - self.events.indexOfTopLevelItem(item)]
+        if event.target and event.target in self._controller.targets:
+            self._controller.send(Station.select, event.target)
+        if not self._controller.rig:
+            self._controller.send(Station.seek, event.frame)
 
     def refresh(self) -> None:
-        controller = self._controller
-        self.add.setChecked(controller.adding)
-        self.undo.setEnabled(bool(controller.session and controller.session.edits.can_undo))
+        state = self._controller.state
+        self.add.setChecked(self._controller.adding)
+        self.undo.setEnabled(bool(state and state.can_undo))
         for each in (self.rename, self.remove):
-            each.setEnabled(controller.target is not None)
+            each.setEnabled(bool(state and state.target))
         self.targets.blockSignals(True)
-        self._show_targets()
+        self._show_targets(state.selected if state else 0)
         self.targets.blockSignals(False)
-        self._show_events(controller.session.incidents if controller.session else ())
+        self._show_events(state.events if state else ())
 
-    def _show_targets(self) -> None:
+    def _show_targets(self, selected: int) -> None:
         targets, step = self._controller.targets, self._controller.step
         if list(targets) != list(self._rows):
             self.targets.clear()
             self._rows, self._names = {number: QTreeWidgetItem(self.targets) for number in targets}, {}
             for number, item in self._rows.items():
                 item.setData(0, _NUMBER, number)
-                item.setIcon(0, theme.swatch(targets[number].colour))
+                item.setIcon(0, theme.swatch(target_colour(number)))
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
         colours = {State.TRACKING: theme.MUTED, State.OCCLUDED: theme.WARNING, State.LOST: theme.DANGER}
         for number, item in self._rows.items():
@@ -133,26 +142,26 @@ class TargetPanel(QWidget):
             if result:
                 text, colour = result.state.title(), colours[result.state]
             else:
-                text, colour = ("Stopped", theme.DANGER) if target.error else ("Not here", theme.MUTED)
+                text, colour = ("Stopped", theme.DANGER) if target.failure else ("Not here", theme.MUTED)
             item.setText(1, f"{text} ")
-            item.setForeground(1, QColor(colour))
-            item.setSelected(number == self._controller.selected)
+            item.setForeground(1, QColor(theme.current(colour)))
+            item.setSelected(number == selected)
 
-    def _show_events(self, incidents: tuple[Incident, ...]) -> None:
+    def _show_events(self, events: tuple[Event, ...]) -> None:
         """Newest first. Only the rows that changed are touched, since there may be a thousand."""
-        if incidents is self._incidents:
+        if events is self._events:
             return
-        kept, shown = set(map(id, incidents)), set(map(id, self._incidents))
-        for row, incident in reversed(list(enumerate(reversed(self._incidents)))):
-            if id(incident) not in kept:
+        kept, shown = set(map(id, events)), set(map(id, self._events))
+        for row, event in reversed(list(enumerate(reversed(self._events)))):
+            if id(event) not in kept:
                 self.events.takeTopLevelItem(row)
-        for row, incident in enumerate(reversed(incidents)):
-            if id(incident) not in shown:
-                clock = incident.clock
-                when = clock_text(incident.time_s) if clock is None else f"{datetime.fromtimestamp(clock):%H:%M:%S}"
-                item = QTreeWidgetItem([f"{when} ", incident.text])
-                item.setForeground(0, QColor(theme.MUTED))
-                item.setForeground(1, QColor(theme.DANGER if incident.kind.is_alarm else theme.TEXT))
-                item.setToolTip(1, f"<p>{html.escape(incident.text)}</p>")
+        for row, event in enumerate(reversed(events)):
+            if id(event) not in shown:
+                clock = event.clock
+                when = clock_text(event.time_s) if clock is None else f"{datetime.fromtimestamp(clock):%H:%M:%S}"
+                item = QTreeWidgetItem([f"{when} ", event.text])
+                item.setForeground(0, QColor(theme.current(theme.MUTED)))
+                item.setForeground(1, QColor(theme.current(theme.DANGER if event.kind.is_alarm else theme.TEXT)))
+                item.setToolTip(1, f"<p>{html.escape(event.text)}</p>")
                 self.events.insertTopLevelItem(row, item)
-        self._incidents = incidents
+        self._events = events

@@ -1,10 +1,8 @@
 """Choosing the tracker and its settings. The form is made from what each tracker says of itself."""
 
 import html
-from collections.abc import Mapping
 from typing import Any
 
-from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
@@ -20,32 +18,14 @@ from PySide6.QtWidgets import (
 from duotrack.gui import theme
 from duotrack.gui.controller import Controller
 from duotrack.gui.widgets import button, plain_label
-from duotrack.pipeline.engine import TrackerChoice
-from duotrack.storage.user.settings import load_settings, update_settings
-from tracker_core import DEFAULT_TRACKER, TRACKERS
+from duotrack.model.choice import TrackerChoice
+from duotrack.station.memory import last_tracker, remember_tracker
+from duotrack.station.station import Station
+from tracker_core import TRACKERS
 
 Editor = QCheckBox | QDoubleSpinBox | QLineEdit
 
 _PAUSE_MS = 400  # After the last change, before the targets are handed over.
-
-
-def _problem(name: str, settings: Mapping[str, object]) -> str:
-    model = TRACKERS[name].settings
-    try:
-        model.model_validate(settings)
-    except ValidationError as error:
-        first = error.errors()[0]
-        field = model.model_fields.get(str(first["loc"][0])) if first["loc"] else None
-        return f"{field.title if field else 'Not applied'}: {first['msg'].removeprefix('Value error, ')}."
-    return ""
-
-
-def remembered_choice(name: str | None = None) -> TrackerChoice:
-    """This tracker, or the last one used, with the settings that it was left with."""
-    saved = load_settings()
-    name = name or (saved.tracker if saved.tracker in TRACKERS else DEFAULT_TRACKER)
-    settings = saved.tracker_settings.get(name, {})
-    return TrackerChoice(name, settings={} if _problem(name, settings) else settings)
 
 
 def _editor(field: FieldInfo, value: Any) -> Editor:
@@ -79,7 +59,7 @@ class TrackerPanel(QWidget):
         self.editors: dict[str, Editor] = {}
         self.trackers = QComboBox()
         self.trackers.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.trackers.activated.connect(lambda: self._choose(remembered_choice(self.trackers.currentData())))
+        self.trackers.activated.connect(lambda: self._choose(last_tracker(self.trackers.currentData())))
         self.advanced = QCheckBox("Advanced")
         self.advanced.setChecked(TRACKERS[controller.choice.name].advanced)
         self.advanced.setToolTip("The research trackers, and every setting")
@@ -99,7 +79,7 @@ class TrackerPanel(QWidget):
         column.addLayout(self._form)
         column.addSpacing(8)
         column.addWidget(defaults)
-        note = "A change applies to every target, from the frame on show."
+        note = "A change applies to every target from the frame on show, or once it is in sight again."
         column.addWidget(plain_label(note, colour=theme.MUTED, wrap=True))
         column.addStretch()
         self._build()
@@ -143,7 +123,7 @@ class TrackerPanel(QWidget):
         now = self._controller.choice
         model = TRACKERS[now.name].settings
         settings = {**now.settings, **{name: _value(editor) for name, editor in self.editors.items()}}
-        self.problem.setText(problem := _problem(now.name, settings))
+        self.problem.setText(problem := TrackerChoice(now.name, settings=settings).problem)
         self.problem.setVisible(bool(problem))
         if not problem and (checked := model.model_validate(settings)) != model.model_validate(now.settings):
             self._use(TrackerChoice(now.name, now.seed, checked.model_dump(mode="json", exclude_defaults=True)))
@@ -154,6 +134,6 @@ class TrackerPanel(QWidget):
         self._build()
 
     def _use(self, choice: TrackerChoice) -> None:
-        self._controller.set_choice(choice)
-        every = load_settings().tracker_settings | {choice.name: dict(choice.settings)}
-        update_settings(tracker=choice.name, tracker_settings=every)
+        self._controller.choice = choice
+        self._controller.send(Station.use_tracker, choice)
+        remember_tracker(choice)

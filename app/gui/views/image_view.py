@@ -10,8 +10,10 @@ from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QP
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from duotrack.gui import theme
-from duotrack.gui.views.marks import Grip, Mark, adjusted, grip_at, paint_alarm, paint_marks
+from duotrack.gui.views.marks import Grip, adjusted, grip_at, paint_alarm, paint_marks
 from duotrack.model.frames import Image, Size
+from duotrack.render import colours
+from duotrack.render.marks import Mark
 from tracker_core import Box
 
 _MAX_ZOOM = 32.0
@@ -75,17 +77,17 @@ class ImageView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.CANVAS))
+            painter.fillRect(self.rect(), QColor(theme.current(theme.CANVAS)))
             if self._image is not None:
                 self._paint_image(painter, self._image)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             paint_marks(painter, self.marks, self.to_widget(), self.rect(), grips=self.pointer is not None)
             if self._drag is not None:
-                painter.setPen(QPen(QColor(theme.CHALK), 1.5, Qt.PenStyle.DashLine))
+                painter.setPen(QPen(QColor(colours.CHALK), 1.5, Qt.PenStyle.DashLine))
                 painter.drawRect(self._drag.normalized())
             if self.notice:
-                painter.fillRect(self.rect(), theme.translucent(theme.INK, 170))
-                painter.setPen(QColor(theme.CHALK))
+                painter.fillRect(self.rect(), theme.translucent(colours.INK, 170))
+                painter.setPen(QColor(colours.CHALK))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(24, 0, -24, 0), flags, self.notice)
             if self.alarm:

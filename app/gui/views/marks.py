@@ -1,28 +1,17 @@
-"""What is drawn over a picture: boxes, trails, the grips that adjust a box, and the alarm frame."""
+"""Painting over a picture: the marks, the grips that adjust a box, and the alarm frame."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QFont, QPainter, QPen, QTransform
 
 from duotrack.gui import theme
+from duotrack.render import colours
+from duotrack.render.marks import Mark, place_labels
 from tracker_core import Box
 
 _GRIP_PX = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Mark:
-    box: Box
-    colour: str
-    label: str = ""
-    dashed: bool = False
-    number: int = 0  # The target's, where a click may select it.
-    selected: bool = False
-    label_below: bool = False
-    trail: Sequence[QPointF] = ()
 
 
 class Grip(Enum):
@@ -58,45 +47,43 @@ def adjusted(rectangle: QRectF, grip: Grip, by: QPointF) -> QRectF:
 
 
 def paint_marks(painter: QPainter, marks: Sequence[Mark], to_widget: QTransform, area: QRect, *, grips: bool) -> None:
+    line, shadow, metrics = theme.line(), theme.translucent(colours.INK, 140), painter.fontMetrics()
+    scale, left, top = to_widget.m11(), to_widget.dx(), to_widget.dy()
+
+    def to_view(box: Box) -> Box:
+        return Box(box.x * scale + left, box.y * scale + top, box.w * scale, box.h * scale)
+
     for mark in marks:
         if mark.trail:
-            painter.setPen(QPen(theme.translucent(mark.colour, 190), 0.75 * theme.LINE))
-            painter.drawPolyline(to_widget.map(QPolygonF(mark.trail)))
+            painter.setPen(QPen(theme.translucent(mark.colour, 190), 0.75 * line))
+            painter.drawPolyline([QPointF(x * scale + left, y * scale + top) for x, y in mark.trail])
     for mark in sorted(marks, key=lambda mark: (mark.label_below, mark.selected)):  # Thin lines over thick ones.
-        rectangle = to_widget.mapRect(QRectF(*mark.box))
-        width = theme.LINE * (1.25 if mark.selected else 0.8)
-        painter.setPen(QPen(theme.translucent(theme.INK, 140), width + 2))
+        rectangle, width = QRectF(*to_view(mark.box)), line * (1.25 if mark.selected else 0.8)
+        painter.setPen(QPen(shadow, width + 2))
         painter.drawRect(rectangle)
         painter.setPen(QPen(QColor(mark.colour), width, Qt.PenStyle.DashLine if mark.dashed else Qt.PenStyle.SolidLine))
         painter.drawRect(rectangle)
         for grip in (Grip.LEFT, Grip.TOP, Grip.RIGHT, Grip.BOTTOM) if grips and mark.selected else ():
             corner = QPointF(_GRIP_PX, _GRIP_PX)
-            painter.fillRect(QRectF(grip.place(rectangle) - corner, grip.place(rectangle) + corner), theme.CHALK)
-        if mark.label and rectangle.intersects(area):
-            _paint_label(painter, mark, rectangle, area)
-
-
-def _paint_label(painter: QPainter, mark: Mark, rectangle: QRectF, area: QRect) -> None:
-    width, height = painter.fontMetrics().horizontalAdvance(mark.label) + 10, painter.fontMetrics().height() + 2
-    x = min(max(rectangle.x() - 1, 0), area.width() - width)
-    y = rectangle.bottom() + 4 if mark.label_below else rectangle.y() - height - 4
-    tag = QRectF(x, min(max(y, 0), area.height() - height), width, height)
-    is_filled = mark.selected or mark.colour == theme.ALARM
-    painter.fillRect(tag, QColor(mark.colour) if is_filled else theme.translucent(theme.INK, 190))
-    painter.setPen(QColor(theme.CHALK if mark.colour == theme.ALARM else theme.INK if is_filled else mark.colour))
-    painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, mark.label)
+            painter.fillRect(QRectF(grip.place(rectangle) - corner, grip.place(rectangle) + corner), colours.CHALK)
+    height, view = metrics.height() + 2, (area.width(), area.height())
+    for mark, place in place_labels(marks, to_view, lambda text: (metrics.horizontalAdvance(text) + 10, height), view):
+        tag, is_filled = QRectF(*place), mark.selected or mark.is_urgent
+        painter.fillRect(tag, QColor(mark.colour) if is_filled else theme.translucent(colours.INK, 190))
+        painter.setPen(QColor(colours.CHALK if mark.is_urgent else colours.INK if is_filled else mark.colour))
+        painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, mark.label)
 
 
 def paint_alarm(painter: QPainter, text: str, area: QRect) -> None:
-    painter.setPen(QPen(QColor(theme.ALARM), 8))
+    painter.setPen(QPen(QColor(colours.ALARM), 8))
     painter.drawRect(area)
     usual, font = QFont(painter.font()), QFont(painter.font())
     font.setBold(True)
     font.setPointSizeF(font.pointSizeF() * 1.25)
     painter.setFont(font)
     strip = QRect(0, 0, area.width(), painter.fontMetrics().height() + 12)
-    painter.fillRect(strip, theme.ALARM)
-    painter.setPen(QColor(theme.CHALK))
+    painter.fillRect(strip, colours.ALARM)
+    painter.setPen(QColor(colours.CHALK))
     short = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width() - 110)
     painter.drawText(strip, Qt.AlignmentFlag.AlignCenter, short)
     painter.setFont(usual)

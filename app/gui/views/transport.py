@@ -1,20 +1,20 @@
 """The strip under the views: play, step and seek, over the weight plot."""
 
+from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QSizePolicy, QVBoxLayout, QWidget
 
-from duotrack.capture.files.clip import Clip
+from duotrack.capture.timeline import Timeline
 from duotrack.gui import theme
 from duotrack.gui.controller import Controller
 from duotrack.gui.views.weight_plot import WeightPlot
-from duotrack.gui.widgets import action, plain_label, switch, tool_button
-from duotrack.model.frames import Role
+from duotrack.gui.widgets import Slider, action, plain_label, switch, tool_button
+from duotrack.render.series import overlap_line, stretches
+from duotrack.station.station import Station
 from tracker_core import TRACKERS
-from tracker_core.metrics import overlaps
 
 _REFRESH_MS = 80  # The plot is the costliest thing to paint, and need not follow every frame.
 _SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
@@ -24,16 +24,17 @@ def clock_text(seconds: float) -> str:
     return f"{int(seconds // 60)}:{seconds % 60:05.2f}"
 
 
-class Timeline(QWidget):
+class Transport(QWidget):
     def __init__(self, window: QWidget, controller: Controller) -> None:
         super().__init__()
         self._controller = controller
         self._stale = False
+        self._clip: Timeline | None = None  # Live cameras have no transport.
         self.plot = WeightPlot()
         self.play = action(window, "Play or pause", self._toggle, "Space", "play")
         self._icons = theme.icon("play"), theme.icon("pause")
         self._playing = False
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = Slider()
         self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.slider.valueChanged.connect(self._seek)
         self._position = plain_label(colour=theme.MUTED)
@@ -59,8 +60,8 @@ class Timeline(QWidget):
             action(window, "On five seconds", lambda: self._jump(5), "Shift+Right"),
         ]
 
-        self._transport = QWidget()
-        transport = QHBoxLayout(self._transport)
+        self._buttons = QWidget()
+        transport = QHBoxLayout(self._buttons)
         transport.setContentsMargins(0, 0, 0, 0)
         for each in (
             action(window, "Back to the start", lambda: self._seek(0), "Home", "skip-backward"),
@@ -80,35 +81,36 @@ class Timeline(QWidget):
         column.setSpacing(4)
         column.addWidget(self.caption)
         column.addWidget(self.plot, 1)
-        column.addWidget(self._transport)
+        column.addWidget(self._buttons)
 
-        self.plot.sought.connect(
-            lambda time_s: self._seek(controller.replay.clip.index_at(time_s) if controller.replay else 0)
-        )
+        self.plot.sought.connect(self._seek_time)
         controller.opened.connect(self._reset)
-        controller.stepped.connect(lambda: setattr(self, "_stale", True))
+        for signal in (controller.changed, controller.stepped):
+            signal.connect(lambda: setattr(self, "_stale", True))
         timer = QTimer(self, interval=_REFRESH_MS)
         timer.timeout.connect(self._refresh)
         timer.start()
 
     def _toggle(self) -> None:
-        if (replay := self._controller.replay) and not self._controller.holding:
-            if replay.playing:
-                replay.pause()
-            else:
-                replay.play()
+        if not self._controller.holding:
+            self._send(Station.play_or_pause)
+
+    def _send(self, command: Callable[[Station], None]) -> None:
+        if self._clip:
+            self._controller.send(command)
 
     def _seek(self, index: int) -> None:
-        if self._controller.replay:
-            self._controller.replay.seek(index)
+        self._send(lambda station: station.seek(index))
 
     def _step_by(self, count: int) -> None:
-        if self._controller.replay:
-            self._controller.replay.step_by(count)
+        self._send(lambda station: station.step_by(count))
+
+    def _seek_time(self, time_s: float) -> None:
+        self._send(lambda station: station.seek(station.timeline.index_at(time_s)))
 
     def _jump(self, seconds: float) -> None:
-        if (replay := self._controller.replay) and (step := self._controller.step):
-            replay.seek(replay.clip.index_at(step.pair.time_s + seconds))
+        if step := self._controller.step:
+            self._seek_time(step.pair.time_s + seconds)
 
     def _change_speed(self, by: int) -> None:
         self._set_speed(_SPEEDS[min(max(_SPEEDS.index(self.speed) + by, 0), len(_SPEEDS) - 1)])
@@ -116,57 +118,40 @@ class Timeline(QWidget):
     def _set_speed(self, speed: float) -> None:
         self.speed = speed
         self._speed_button.setText(f"{speed:g}x")
-        if replay := self._controller.replay:
-            replay.speed, replay.looping = speed, self.loop.isChecked()
+        self._send(lambda station: station.set_pace(speed, looping=self.loop.isChecked()))
 
-    def _reset(self) -> None:
+    def _reset(self, timeline: Timeline) -> None:
+        self._clip = clip = None if timeline.is_growing else timeline
         self._set_speed(1.0)
-        self.plot.overlap.setData([], [])
-        clip = self._controller.replay.clip if self._controller.replay else None
-        self._transport.setVisible(clip is not None)
-        self.plot.reset(float(clip.times[-1]) if clip else None, clip.events if clip else ())
-        assert self._controller.session
-        self.plot.show_cameras([self._controller.session.engine.source.has(role) for role in Role])
-        self._move_slider(0, len(clip) if clip else 1)
-
-    def _move_slider(self, index: int, count: int) -> None:
-        self.slider.blockSignals(True)
-        self.slider.setRange(0, count - 1)
-        self.slider.setPageStep(max(count // 20, 1))
-        self.slider.setValue(index)
-        self.slider.blockSignals(False)
+        self._buttons.setVisible(clip is not None)
+        self.plot.reset(clip.time_at(clip.span[-1]) if clip else None, timeline.cameras)
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, clip.span[-1] if clip else 0)
 
     def _refresh(self) -> None:
-        replay, step, target = self._controller.replay, self._controller.step, self._controller.target
-        if replay and replay.playing != self._playing:
-            self._playing = replay.playing
-            self.play.setIcon(self._icons[self._playing])
-        session = self._controller.session
-        if not (session and step and (self._stale or session.busy) and self.isVisible()):
+        state, step = self._controller.state, self._controller.step
+        if not (state and step and self._stale and self.isVisible()):
             return
-        self._stale = False
-        choice = target.choice if target else self._controller.choice
-        self.plot.show_history(target.history if target else None, step.pair.time_s)
-        self.plot.show_spoils(session.engine.spoil_changes)
-        parts = [f"Weights of {target.name}" if target else "Weights", f"{TRACKERS[choice.name].title} tracker"]
-        if replay and (overlap := self._show_overlap(replay.clip, step.pair.time_s)):
-            parts.append(overlap)
+        if state.playing != self._playing:
+            self._playing = state.playing
+            self.play.setIcon(self._icons[self._playing])
+        self._stale, target, pair = False, state.target, step.pair
+        history = target.history if target else None
+        self.plot.show_history(history, pair.time_s)
+        self.plot.show_stretches(stretches(state.run))
+        tracker = target.tracker_name(pair.index) if target else self._controller.choice.name
+        parts = [f"Weights of {target.name}" if target else "Weights"]
+        parts += [f"{TRACKERS[tracker].title} tracker"] if tracker else []
+        about = state.run.timeline.about
+        self.plot.overlap.setData(*(overlap := overlap_line(history, about.labels)))
+        if len(so_far := overlap.y[overlap.x <= pair.time_s]):
+            parts.append(
+                f"overlap with the {about.labels_name.lower()} (green) {so_far[-1]:.2f}, mean {so_far.mean():.2f}"
+            )
         self.caption.setText("  ·  ".join(parts))
-        if replay:
-            times = f"{clock_text(step.pair.time_s)} / {clock_text(replay.clip.times[-1])}"
-            self._position.setText(f"{times}   frame {step.pair.index:0{len(str(len(replay.clip)))}}")
-            if not self.slider.isSliderDown():
-                self._move_slider(step.pair.index, len(replay.clip))
-
-    def _show_overlap(self, clip: Clip, time_s: float) -> str:
-        """Plot how well the selected target's box covers the truth, and sum it up as far as this time."""
-        truths, target = self._controller.truths, self._controller.target
-        if truths is None or target is None:
-            self.plot.overlap.setData([], [])
-            return ""
-        rows = target.history.between(0, np.inf)
-        shares = overlaps(rows["box"], truths[:, np.searchsorted(clip.times, rows["time_s"])])
-        times, shares = rows["time_s"][labelled := np.isfinite(shares)], shares[labelled]
-        self.plot.overlap.setData(times, shares)
-        so_far = shares[times <= time_s]
-        return f"overlap with the truth (green) {so_far[-1]:.2f}, mean {so_far.mean():.2f}" if len(so_far) else ""
+        if clip := self._clip:
+            times = f"{clock_text(pair.time_s)} / {clock_text(clip.time_at(clip.span[-1]))}"
+            self._position.setText(f"{times}   frame {pair.index:0{len(str(len(clip.span)))}}")
+            if not self.slider.isSliderDown() and self._controller.is_current:
+                with QSignalBlocker(self.slider):
+                    self.slider.setValue(pair.index)

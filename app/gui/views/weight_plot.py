@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont, QMouseEvent, QResizeEvent
 
-from duotrack.capture.files.clip import Event
 from duotrack.gui import theme
+from duotrack.model.events import Stretch
 from duotrack.model.frames import Role
-from duotrack.pipeline.engine import SpoilChange
-from duotrack.pipeline.history import FAULT_CODES, History
+from duotrack.pipeline.history import History
+from duotrack.render.series import weight_lines
 
 _WHOLE_CLIP_S = 75.0  # A longer clip scrolls, as live cameras do.
 _SCROLLING_S = 30.0
@@ -24,7 +23,7 @@ class WeightPlot(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__(background=theme.CANVAS, enableMenu=False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setMinimumHeight(110)
+        self.setMinimumHeight(40)
         self.hideButtons()
         self.setMouseEnabled(False, False)
         self.getPlotItem().setContentsMargins(0, 0, 12, 0)
@@ -34,8 +33,7 @@ class WeightPlot(pg.PlotWidget):  # type: ignore[misc]
         self.curves = [self.plot() for _ in Role]
         self.overlap = self.plot()
         self._playhead = self.addLine(x=0)
-        self._events: tuple[Event, ...] = ()
-        self.spoiled: list[tuple[Role, Event]] = []
+        self.stretches: list[Stretch] = []
         self._labels: list[object] = []
         self._duration_s: float | None = None
         self._frozen = False
@@ -43,39 +41,35 @@ class WeightPlot(pg.PlotWidget):  # type: ignore[misc]
 
     def restyle(self) -> None:
         self.ensurePolished()
-        self.setBackground(theme.CANVAS)
+        self.setBackground(theme.current(theme.CANVAS))
         for side in ("left", "bottom"):
-            self.getAxis(side).setPen(theme.BORDER)
-            self.getAxis(side).setTextPen(theme.MUTED)
+            self.getAxis(side).setPen(theme.current(theme.BORDER))
+            self.getAxis(side).setTextPen(theme.current(theme.MUTED))
             self.getAxis(side).setTickFont(QFont(self.font()))
         self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("0.5") + 14)
         self.getAxis("bottom").setHeight(self.fontMetrics().height() + 8)
-        for curve, shade, colour in zip(self.curves, self.shades, theme.CAMERA_COLOURS, strict=True):
-            curve.setPen(pg.mkPen(colour, width=theme.LINE))
+        for curve, shade, colour in zip(
+            self.curves, self.shades, map(theme.current, theme.CAMERA_COLOURS), strict=True
+        ):
+            curve.setPen(pg.mkPen(colour, width=theme.line()))
             shade.setFillBrush(theme.translucent(colour, 48))
-        self.overlap.setPen(pg.mkPen(theme.GOOD))
-        self._playhead.setPen(pg.mkPen(theme.TEXT, width=theme.LINE // 2))
+        self.overlap.setPen(pg.mkPen(theme.current(theme.GOOD)))
+        self._playhead.setPen(pg.mkPen(theme.current(theme.TEXT), width=theme.line() // 2))
         self._label_stretches()
 
-    def reset(self, duration_s: float | None, events: tuple[Event, ...]) -> None:
-        self._duration_s, self._events, self.spoiled = duration_s, events, []
+    def reset(self, duration_s: float | None, cameras: Sequence[Role]) -> None:
+        self._duration_s, self.stretches = duration_s, []
+        for role in Role:  # A camera that the rig never had is not a dead one.
+            self.curves[role].setVisible(role in cameras)
+            self.shades[role].setVisible(role in cameras)
         self._label_stretches()
         self.show_history(None, 0.0)
 
-    def show_spoils(self, changes: Sequence[SpoilChange]) -> None:
-        """One bar for each stretch in view where a camera was spoiled in one way, whatever the amount."""
+    def show_stretches(self, stretches: Sequence[Stretch]) -> None:
         first_s, last_s = self.viewRange()[0]
-        spoiled = []
-        for role in Role:
-            name, since_s = "", 0.0
-            for change in (*changes, SpoilChange(0, self._duration_s or _FAR_S, ())):
-                now = ", ".join(spoil.fault for spoil in change.spoils if spoil.camera == role)
-                if now != name:
-                    if name and change.time_s > first_s and since_s < last_s:
-                        spoiled.append((role, Event(f"{role.label.title()}: {name}", since_s, change.time_s)))
-                    name, since_s = now, change.time_s
-        if spoiled != self.spoiled:
-            self.spoiled = spoiled
+        shown = [each for each in stretches if each.end_s > first_s and each.start_s < last_s]
+        if shown != self.stretches:
+            self.stretches = shown
             self._label_stretches()
 
     def _label_stretches(self) -> None:
@@ -83,18 +77,21 @@ class WeightPlot(pg.PlotWidget):  # type: ignore[misc]
             self.removeItem(item)
         self._labels = []
         # One row above the curves for the clip's own events, and one for each spoiled camera.
-        rows = [(theme.MUTED, self._events, 0.5)]
-        rows += [(theme.CAMERA_COLOURS[role], tuple(e for r, e in self.spoiled if r is role), 0.0) for role in Role]
+        tones = [(None, theme.MUTED, 0.5), *((role, theme.CAMERA_COLOURS[role], 0.0) for role in Role)]
+        rows = [
+            (theme.current(tone), [s for s in self.stretches if s.camera is r], anchor) for r, tone, anchor in tones
+        ]
         rows = [row for row in rows if row[1]]
         share = (self.fontMetrics().height() + 5) / max(self.height() - 30, 60)
         step = 1.1 * share / max(1 - share * len(rows), 0.4)
         for number, (colour, events, anchor) in enumerate(rows):
             y = 1.06 + number * step
             for event in events:
+                end_s = min(event.end_s, self._duration_s or _FAR_S) if event.camera is not None else event.end_s
                 name = pg.TextItem(event.name, colour, anchor=(anchor, 0.85))
                 name.setFont(self.font())
-                name.setPos(event.start_s + anchor * (event.end_s - event.start_s), y + 0.02)
-                bar = pg.PlotCurveItem([event.start_s, event.end_s], [y, y], pen=pg.mkPen(colour, width=theme.LINE))
+                name.setPos(event.start_s + anchor * (end_s - event.start_s), y + 0.02)
+                bar = pg.PlotCurveItem([event.start_s, end_s], [y, y], pen=pg.mkPen(colour, width=theme.line()))
                 self._labels += [name, bar]
         for item in self._labels:
             self.addItem(item)
@@ -105,34 +102,22 @@ class WeightPlot(pg.PlotWidget):  # type: ignore[misc]
         if event is not None:
             self._label_stretches()
 
-    def show_cameras(self, present: list[bool]) -> None:
-        """A camera that the rig never had is not a dead one."""
-        for curve, shade, shown in zip(self.curves, self.shades, present, strict=True):
-            curve.setVisible(shown)
-            shade.setVisible(shown)
-
     def show_history(self, history: History | None, time_s: float) -> None:
         if self._duration_s is not None and self._duration_s <= _WHOLE_CLIP_S:
             span = 0.0, max(self._duration_s, 0.1)
         elif self._frozen:
-            span = tuple(self.viewRange()[0])
+            span = self.viewRange()[0]
         else:
             start_s = max(time_s - _SCROLLING_S * (0.97 if self._duration_s is None else 0.75), 0.0)
             span = start_s, start_s + _SCROLLING_S
         if list(span) != self.viewRange()[0]:
             self.setXRange(*span, padding=0)
         self._playhead.setValue(time_s)
-        rows = history.between(span[0], span[1] + 1e-3) if history else None
-        for role in Role:
-            if rows is None or len(rows) < 2:
-                self.curves[role].setData([], [])
-                self.shades[role].setData([], [])
-                continue
-            times = rows["time_s"]
-            self.curves[role].setData(times, rows["weights"][:, role], connect=np.append(np.diff(times) < 1.5, False))
-            is_dead = np.isin(rows["cameras"][:, role], FAULT_CODES)
-            edges = np.flatnonzero(np.diff(is_dead, prepend=False, append=False)).clip(max=len(times) - 1)
-            self.shades[role].setData(np.repeat(times[edges], 2), np.tile([0.0, 1.0, 1.0, 0.0], len(edges) // 2))
+        for curve, shade, (weights, outages) in zip(
+            self.curves, self.shades, weight_lines(history, *span), strict=True
+        ):
+            curve.setData(*weights, connect="finite")
+            shade.setData(*outages)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._frozen = self._duration_s is not None  # Or the axis would run away under the pointer.

@@ -154,7 +154,7 @@ class AlignmentWizard(QDialog):
 
     def _say(self, text: str, failure: bool = False) -> None:
         self.message.setText(text)
-        self.message.setStyleSheet(f"color: {theme.WARNING if failure else theme.TEXT};")
+        self.message.setStyleSheet(f"color: {theme.current(theme.WARNING if failure else theme.TEXT)};")
 
     def _show_pair(self, index: int) -> None:
         self._show_frame_of(index)

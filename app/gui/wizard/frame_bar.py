@@ -2,11 +2,12 @@
 
 from typing import Protocol
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSlider, QSpinBox, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSpinBox, QWidget
 
 from calibration import CameraGeometry
 from duotrack.gui.theme import icon
+from duotrack.gui.widgets import Slider
 from duotrack.model.frames import Image, size_of
 
 _LIVE_MS, _SCRUB_MS = 66, 15
@@ -40,7 +41,7 @@ class FrameBar(QWidget):
         self._timer = QTimer(self, singleShot=not self.is_live, interval=_LIVE_MS if self.is_live else _SCRUB_MS)
         self._timer.timeout.connect(self.read)
 
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = Slider()
         number = QSpinBox()
         number.setKeyboardTracking(False)
         for control, other in ((self.slider, number), (number, self.slider)):

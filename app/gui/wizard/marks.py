@@ -19,7 +19,7 @@ _SHADOW = QColor(0, 0, 0, 170)
 def stroke(painter: QPainter, path: QPainterPath, colour: str, width: float = 1.5) -> None:
     """Edged in black, so that it shows on any picture."""
     painter.strokePath(path, QPen(_SHADOW, width + 2))
-    painter.strokePath(path, QPen(QColor(theme.bright(colour)), width))
+    painter.strokePath(path, QPen(QColor(colour), width))
 
 
 def _cross(centre: QPointF, inner: float, outer: float) -> QPainterPath:
@@ -37,7 +37,7 @@ def draw_label(painter: QPainter, corner: QPointF, text: str, colour: str) -> No
     plate = QPainterPath()
     plate.addRoundedRect(box, 3, 3)
     painter.fillPath(plate, _SHADOW)
-    painter.setPen(QColor(theme.bright(colour)))
+    painter.setPen(QColor(colour))
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
 
@@ -52,7 +52,7 @@ def draw_point(painter: QPainter, centre: QPointF, number: int | None, colour: s
 
 def draw_prediction(painter: QPainter, centre: QPointF) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for pen in (QPen(_SHADOW, 3.5), QPen(QColor(theme.bright(theme.WARNING)), 1.5, Qt.PenStyle.DashLine)):
+    for pen in (QPen(_SHADOW, 3.5), QPen(QColor(theme.WARNING), 1.5, Qt.PenStyle.DashLine)):
         painter.setPen(pen)
         painter.drawEllipse(centre, 13, 13)
 

@@ -75,7 +75,7 @@ class FitPanel(QWidget):
 
     def _refresh(self) -> None:
         editor, fit = self._editor, self._editor.fit
-        colour = theme.current(_QUALITY_COLOURS[fit.verdict.quality]) if fit else theme.MUTED
+        colour = theme.current(_QUALITY_COLOURS[fit.verdict.quality] if fit else theme.MUTED)
         self.quality.setText(f"{fit.verdict.quality.capitalize()} fit" if fit else "No fit yet")
         self.quality.setStyleSheet(f"color: {colour}; font-size: 15pt; font-weight: 600;")
         begin = f"Match {POINTS_TO_TRUST} or more pairs, spread over the picture."
@@ -96,7 +96,7 @@ class FitPanel(QWidget):
             note = "" if state is PointState.USED else state.value
             for column, text in enumerate((index + 1, _pixels(errors[index]), pair.frame, note)):
                 item.setText(column, "" if text is None else str(text))
-                item.setForeground(column, QColor(theme.current(STATE_COLOURS[state]) if note else theme.TEXT))
+                item.setForeground(column, QColor(theme.current(STATE_COLOURS[state] if note else theme.TEXT)))
             item.setCheckState(0, Qt.CheckState.Checked if pair.enabled else Qt.CheckState.Unchecked)
         table.setColumnHidden(2, len({pair.frame for pair in editor.pairs}) < 2)
         table.setCurrentIndex(table.model().index(-1 if editor.selected is None else editor.selected, 0))

@@ -2,66 +2,39 @@
 
 import csv
 from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import datetime
-from enum import StrEnum
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
 from calibration.file import write_atomically
 from duotrack.model.errors import UserError
-from duotrack.storage.logs.track_log import as_cell, iso_time
+from duotrack.model.events import Event, EventKind
+from duotrack.storage.logs.track_log import as_cell, from_iso_time, iso_time
 
 EVENTS_FILE = "events.csv"
 NAMES_FILE = "targets.json"
 _HEADER = ("clock", "frame", "time_s", "kind", "target", "text")
 
 
-class Kind(StrEnum):
-    TARGET_LOST = "target_lost"
-    TARGET_FOUND = "target_found"
-    CAMERA_LOST = "camera_lost"
-    CAMERA_BACK = "camera_back"
-    RECORDING_STARTED = "recording_started"
-    RECORDING_ENDED = "recording_ended"
-    FAILURE = "failure"  # A recording, a log or a tracker stopped by itself.
-
-    @property
-    def is_alarm(self) -> bool:
-        return self in (Kind.TARGET_LOST, Kind.CAMERA_LOST, Kind.FAILURE)
-
-
-@dataclass(frozen=True, slots=True)
-class Incident:
-    kind: Kind
-    text: str
-    frame: int
-    time_s: float
-    clock: float | None
-    target: int | None = None
-    camera: int | None = None  # A `Role`. Not saved: the text names it.
-
-
-def append_incident(path: Path, incident: Incident) -> None:
+def append_event(path: Path, event: Event) -> None:
     with path.open("a", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         if not file.tell():
             writer.writerow(_HEADER)
-        when = iso_time(incident.clock), incident.frame, f"{incident.time_s:.4f}"
-        writer.writerow((*when, incident.kind, incident.target, as_cell(incident.text)))
+        when = iso_time(event.clock), event.frame, f"{event.time_s:.4f}"
+        writer.writerow((*when, event.kind, event.target, as_cell(event.text)))
 
 
-def read_incidents(path: Path) -> list[Incident]:
+def read_events(path: Path) -> list[Event]:
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         try:
             return [
-                Incident(
-                    Kind(row["kind"]),
+                Event(
+                    EventKind(row["kind"]),
                     row["text"].removeprefix("'"),
                     int(row["frame"]),
                     float(row["time_s"]),
-                    datetime.fromisoformat(row["clock"]).timestamp() if row["clock"] else None,
+                    from_iso_time(row["clock"]),
                     int(row["target"]) if row["target"] else None,
                 )
                 for row in csv.DictReader((line for line in file if line.endswith("\n")), restval="")

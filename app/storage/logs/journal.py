@@ -9,11 +9,13 @@ from pathlib import Path
 import platformdirs
 
 from duotrack.model.address import redact
+from duotrack.model.annotations import Annotation
+from duotrack.model.events import Event
 from duotrack.model.frames import Pair
 from duotrack.storage.files import check_space, unused_path
-from duotrack.storage.logs.events import EVENTS_FILE, Incident, append_incident
-from duotrack.storage.logs.track_log import TrackLog
-from duotrack.storage.recordings.format import TRACK_FILE
+from duotrack.storage.logs.annotations import Footage, write_annotations
+from duotrack.storage.logs.events import EVENTS_FILE, append_event
+from duotrack.storage.logs.track_log import TRACK_FILE, TrackLog
 from tracker_core import TrackResult
 
 _SPACE_CHECK_STEP = 300
@@ -26,7 +28,8 @@ def logs_folder() -> Path:
 class Journal:
     """The folder is made when there is first something to put in it. Every row is flushed at once."""
 
-    def __init__(self) -> None:
+    def __init__(self, footage: Footage) -> None:
+        self._footage = footage
         self.folder: Path | None = None
         self._name = f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
         self._parent = logs_folder()
@@ -39,19 +42,24 @@ class Journal:
             folder = unused_path(self._parent / self._name)
             folder.mkdir(parents=True)
             self.folder = folder
+            write_annotations(folder / TRACK_FILE, self._footage)
         return self.folder / name
 
-    def add_results(self, pair: Pair, results: Mapping[int, TrackResult], names: Mapping[int, str]) -> None:
+    def add_results(self, pair: Pair, results: Mapping[int, TrackResult]) -> None:
         self._log = self._log or TrackLog(self._path(TRACK_FILE), names=self._names)
         if self._writes % _SPACE_CHECK_STEP == 0:
             check_space(self._parent)
         self._writes += 1
-        self._names.update(names)
         self._log.write(pair.index, pair.time_s, pair.clock, results)
         self._log.flush()
 
-    def add_incident(self, incident: Incident) -> None:
-        append_incident(self._path(EVENTS_FILE), incident)
+    def add_event(self, event: Event) -> None:
+        append_event(self._path(EVENTS_FILE), event)
+
+    def add_annotation(self, annotation: Annotation, names: Mapping[int, str]) -> None:
+        self._names.clear()
+        self._names.update(names)
+        write_annotations(self._path(TRACK_FILE), annotation)
 
     def close(self) -> None:
         if self._log:

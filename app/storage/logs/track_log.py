@@ -5,10 +5,12 @@ import time
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from duotrack.model.errors import UserError
 from tracker_core import Box, CameraStatus, State, TrackResult
 
+TRACK_FILE = "track.csv"
 HEADER = "frame,time_s,target,x,y,w,h,state,confidence,weight_visible,weight_thermal,clock"
 _FLUSH_S = 0.5
 _FORMULA_STARTS = tuple("=+-@\t\r'")
@@ -21,6 +23,14 @@ def as_cell(text: str) -> str:
 
 def iso_time(clock: float | None) -> str:
     return "" if clock is None else datetime.fromtimestamp(clock).astimezone().isoformat(timespec="milliseconds")
+
+
+def from_iso_time(text: str) -> float | None:
+    """None also where a spreadsheet has rewritten it."""
+    try:
+        return datetime.fromisoformat(text).timestamp()
+    except ValueError:
+        return None
 
 
 class TrackLog:
@@ -54,16 +64,23 @@ class TrackLog:
         self._file.close()
 
 
-def read_track_log(path: Path) -> Iterator[tuple[int, int, TrackResult]]:
-    """Frame, target and result, in the order written. A log does not say how the cameras were."""
+class LogRow(NamedTuple):
+    time_s: float
+    clock: float | None
+    target: int
+    result: TrackResult
+
+
+def read_track_log(path: Path) -> Iterator[LogRow]:
+    """In the order written. A log does not say how the cameras were."""
     cameras = CameraStatus.OK, CameraStatus.OK
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         rows = csv.reader(line for line in file if line.endswith("\n"))  # A crash may have cut the last one short.
         next(rows, None)
         for row in filter(any, rows):
             try:
-                x, y, w, h, confidence, visible, thermal = map(float, row[3:7] + row[8:11])
+                time_s, x, y, w, h, confidence, visible, thermal = map(float, row[1:2] + row[3:7] + row[8:11])
                 result = TrackResult(Box(x, y, w, h), (visible, thermal), confidence, State(row[7]), cameras)
-                yield int(row[0]), int(row[2]), result
+                yield LogRow(time_s, from_iso_time("".join(row[11:12])), int(row[2]), result)
             except ValueError:
                 raise UserError(f"{path}, line {rows.line_num}, is not a row of a track log.") from None

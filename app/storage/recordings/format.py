@@ -7,17 +7,20 @@ from pydantic import AwareDatetime, BaseModel, Field
 from calibration import Flip, Rotation
 from calibration.file import write_atomically
 from duotrack.storage.descriptions import read_versioned
+from duotrack.storage.logs.annotations import annotations_of
 from duotrack.storage.logs.events import EVENTS_FILE, NAMES_FILE
+from duotrack.storage.logs.track_log import TRACK_FILE
 
 VERSION = 1
 DESCRIPTION_FILE = "recording.json"
 PAIRS_FILE = "pairs.csv"
-TRACK_FILE = "track.csv"
 
 # A camera's three columns are its segment's number (0 for no frame), the frame's timestamp in it, and its capture time.
 PAIRS_HEADER = (
     "frame,time_s,unix_time,visible_segment,visible_pts_ms,visible_time_s,thermal_segment,thermal_pts_ms,thermal_time_s"
 )
+INDEX_HEADER = "frame,time_s,unix_time,pts_ms,capture_time_s"  # A row for each pair while the segment was open.
+NO_FRAME = -1  # As `pts_ms` in an index.
 
 _FILE_NAME = r"^\w[\w.-]*$"  # Recordings get passed around, so one cannot point outside its own folder.
 
@@ -26,6 +29,10 @@ class Segment(BaseModel):
     file: str = Field(pattern=_FILE_NAME)
     upright: bool  # False for video copied from the camera, which has yet to be flipped and turned.
     kelvin_per_count: float | None = None
+
+    @property
+    def index_file(self) -> str:
+        return f"{self.file.rpartition('.')[0]}.index.csv"
 
 
 class RecordedCamera(BaseModel):
@@ -51,9 +58,10 @@ class Description(BaseModel):
     @property
     def file_names(self) -> list[str]:
         """Of all that belongs to the recording, or could."""
-        segments = [segment.file for camera in self.cameras.values() for segment in camera.segments]
+        segments = [name for c in self.cameras.values() for each in c.segments for name in (each.file, each.index_file)]
         calibrations = [change.file for change in self.calibrations if change.file]
-        return [DESCRIPTION_FILE, PAIRS_FILE, TRACK_FILE, EVENTS_FILE, NAMES_FILE, *segments, *calibrations]
+        logs = TRACK_FILE, annotations_of(Path(TRACK_FILE)).name, EVENTS_FILE, NAMES_FILE
+        return [DESCRIPTION_FILE, PAIRS_FILE, *logs, *segments, *calibrations]
 
 
 def is_recording(folder: Path) -> bool:

@@ -68,7 +68,7 @@ class SegmentWriter:
     """Copies a network camera's packets, keeps 16-bit frames losslessly, and compresses the rest."""
 
     def __init__(self, path: Path, first: Frame) -> None:
-        self._kind, self._start_s = _kind_of(first), first.time_s
+        self._path, self._kind, self._start_s = path, _kind_of(first), first.time_s
         self._container = av.open(str(path.absolute()), "w", container_options=_MUXERS[path.suffix])
         self._sink: _Copier | Encoder
         if first.encoded:
@@ -79,6 +79,10 @@ class SegmentWriter:
             group = str(min(max(_GROUP_PIXELS // pixels, 10), 25))
             options = {**_H264, "g": group, "maxrate": ceiling, "bufsize": ceiling}
             self._sink = Encoder(self._container, first.image, options, threads=1)  # The other cores are for tracking.
+
+    @property
+    def size(self) -> int:
+        return self._path.stat().st_size if self._path.exists() else 0
 
     def accepts(self, frame: Frame) -> bool:
         # Copied video is cut at a key frame, or the first frame after one that was not delivered.

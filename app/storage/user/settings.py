@@ -4,6 +4,7 @@ import logging
 import threading
 from pathlib import Path
 
+import platformdirs
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from calibration.file import write_atomically
@@ -72,3 +73,8 @@ def update_settings(**changes: object) -> None:
         settings = load_settings().model_copy(update=changes)
         settings_path().parent.mkdir(parents=True, exist_ok=True)
         write_atomically(settings_path(), settings.model_dump_json(indent=2))
+
+
+def recordings_folder() -> Path:
+    """Also where snapshots and exports go."""
+    return load_settings().recordings_folder or platformdirs.user_videos_path() / "duotrack"

@@ -3,11 +3,12 @@ import time
 import numpy as np
 import pytest
 
-from duotrack.capture.live.feed import Health, Patience
+from duotrack.capture.live.feed import Account, Patience
 from duotrack.capture.live.offset import thermal_delay_s
-from duotrack.capture.pairing import LIVE_TOLERANCE, LivePairer
+from duotrack.capture.pairing import LIVE_TOLERANCE, LivePairer, with_nearest_partners
 from duotrack.model.errors import UserError
 from duotrack.model.frames import Frame, Pair, Role
+from duotrack.model.health import Health
 from tests.support.synthetic import fake_rig, wait_for
 
 
@@ -76,3 +77,31 @@ def test_the_delay_is_measured_from_shared_motion_only():
     assert thermal_delay_s(waving(0.18)) == pytest.approx(0.18, abs=0.015)
     with pytest.raises(UserError, match="same motion"):
         thermal_delay_s(waving(0, seeds=(1, 2)))
+
+
+@pytest.mark.parametrize("streams", [1, 2])
+def test_a_rejected_password_is_retried_ever_more_slowly_and_never_locks_the_account(streams):
+    account, tries = Account(), [[0.0] for _ in range(streams)]
+    for _ in range(12 * streams):
+        own = min(tries, key=lambda times: times[-1])
+        own.append(own[-1] + account.book_retry(own[-1], len(own), 30))
+    every = sorted(time_s for own in tries for time_s in own)
+    assert all(own[1] == 30 and np.diff(own)[-1] > 1800 for own in tries)
+    assert min(np.subtract(every[4:], every[:-4])) > 1800
+
+
+def test_nearly_every_frame_of_two_jittery_cameras_has_a_partner_for_export():
+    rng = np.random.default_rng(0)
+    times = [
+        np.sort(np.arange(3000) / rate + start + rng.exponential(0.01, 3000))
+        for rate, start in ((25, 0), (25.003, 0.02))
+    ]
+    pairer, rows = LivePairer(), []
+    for time_s, role, number in sorted((t, r, n) for r in Role for n, t in enumerate(times[r].tolist())):
+        for pair in iter(lambda now=time_s: pairer.pop(now), None):
+            rows.append([frame.image if frame else -1 for frame in pair])
+        pairer.push(role, Frame(number, time_s))
+    live = np.array(rows)
+    whole = (partnered := with_nearest_partners(live, times))[(partnered >= 0).all(axis=1)]
+    assert (live >= 0).all(axis=1).sum() < 0.92 * 3000 and len(whole) > 0.99 * 3000
+    assert np.abs(times[0][whole[:, 0]] - times[1][whole[:, 1]]).max() < 0.04

@@ -33,7 +33,7 @@ def test_seeking_is_exact(tmp_path, name):
 def test_a_flash_lands_in_one_pair_across_rates_and_starts(tmp_path):
     visible = write_video(tmp_path / "v.mp4", [flat(250 * (n == 10)) for n in range(20)], fps=10)
     thermal = write_video(tmp_path / "t.mp4", [flat(250 * (n == 18)) for n in range(80)], fps=30)
-    with open_input([visible, thermal], (None, SourceSpec(address="", offset_s=0.4))) as clip:
+    with open_input([visible, thermal], (None, SourceSpec(offset_s=0.4))) as clip:
         lit = [[image is not None and image.mean() > 128 for image in pair.images] for pair in clip]
         assert clip.pair(len(clip) - 1).frames[Role.VISIBLE] is None
     assert [each for each in lit if any(each)] == [[True, True]]
@@ -53,7 +53,7 @@ def test_folders_of_unequal_length_need_their_rates(tmp_path):
     folders = [write_images(tmp_path / str(count), [flat(9)] * count) for count in (3, 6)]
     with pytest.raises(UserError, match="3 visible and 6 thermal"):
         open_input(folders)
-    assert len(open_input(folders, (SourceSpec(address="", fps=25), SourceSpec(address="", fps=50)))) == 6
+    assert len(open_input(folders, (SourceSpec(fps=25), SourceSpec(fps=50)))) == 6
 
 
 def test_a_damaged_image_is_a_missing_frame(tmp_path):
@@ -68,7 +68,7 @@ def test_a_lone_16_bit_source_is_thermal(tmp_path):
     images = [picture(Role.THERMAL, 0, number) for number in range(3)]
     for source in (write_images(tmp_path / "t", images, ".tiff"), write_video(tmp_path / "t.mkv", images)):
         with open_input([source]) as clip:
-            assert not clip.has(Role.VISIBLE)
+            assert clip.cameras == [Role.THERMAL]
             assert np.array_equal(clip.pair(2).images[Role.THERMAL], images[2])
 
 

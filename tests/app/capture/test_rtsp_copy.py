@@ -8,14 +8,13 @@ from contextlib import suppress
 import av
 import pytest
 
-from duotrack.capture.drivers.camera import now_s
 from duotrack.capture.inputs import open_input
+from duotrack.model.clock import now_s
 from duotrack.model.frames import Role
 from duotrack.storage.recordings import segments
 from duotrack.storage.recordings.format import read_description
-from duotrack.storage.recordings.recorder import Recorder
 from tests.support.rtsp_server import RtspServer
-from tests.support.synthetic import SIZE, picture, wait_for
+from tests.support.synthetic import SIZE, picture, recording, wait_for
 
 X265 = "log-level=none:keyint=12:pools=none:frame-threads=1:rc-lookahead=4:b-adapt=0:scenecut=0:"
 ENCODINGS = {
@@ -58,16 +57,14 @@ def test_every_frame_replays_exactly_across_segments(server, tmp_path, monkeypat
     with open_input([server.url()]) as rig:
         rig.subscribe(seen.append, with_history=True)
         rig.wait_until_live()
-        recorder = Recorder(rig, tmp_path / "night")
-        recorder.start()
-        wait_for(lambda: recorder.pairs > 70 or recorder.error)
-        recorder.stop()
-    assert recorder.error is None
-    written = read_description(recorder.folder).cameras["visible"].segments
+        with recording(rig, tmp_path / "night") as recorder:
+            wait_for(lambda: recorder.status.pairs > 70 or recorder.status.error)
+    assert not recorder.status.error
+    written = read_description(recorder.status.folder).cameras["visible"].segments
     assert len(written) > 2
     assert not any(segment.upright for segment in written), "re-encoded"
-    with open_input([str(recorder.folder)]) as clip:
-        assert len(clip) == recorder.pairs
+    with open_input([str(recorder.status.folder)]) as clip:
+        assert len(clip) == recorder.status.pairs
         live = [pair for pair in seen if pair.clock > clip.pair(0).clock - 0.0006]
         for index in [*range(len(clip)), *range(len(clip) - 1, 0, -7)]:
             replayed, wanted = clip.pair(index).images[0], live[index].images[0]

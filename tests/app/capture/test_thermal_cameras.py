@@ -12,8 +12,8 @@ from duotrack.capture.drivers.usb import deinterlace
 from duotrack.capture.drivers.usb_thermal import decode_boson, decode_lepton, decode_p2pro
 from duotrack.capture.files.images import read_image
 from duotrack.capture.inputs import open_input
-from duotrack.capture.live.feed import Health
 from duotrack.model.frames import Frame, Role
+from duotrack.model.health import Health
 from duotrack.storage.user.settings import update_settings
 from tests.support.synthetic import wait_for
 
@@ -44,7 +44,7 @@ def test_magnity_rows_units_and_call_order(sdk):
 
 def test_magnity_discovery_and_an_absent_camera(sdk):
     assert magnity.discover() == [("MAG32", "192.0.2.7")]
-    with pytest.raises(CameraError, match="No Magnity camera answers"):
+    with pytest.raises(CameraError, match=r"No Magnity camera answers.*DHCP server"):
         magnity.MagnityCamera("192.0.2.8")
     assert calls(sdk) == "New Init Enum Free Del New Init Link Free Del"
 

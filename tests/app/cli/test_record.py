@@ -1,13 +1,19 @@
+import re
 import signal
 import subprocess
 import sys
+import threading
+import time
 
 import av
 import pytest
 
 from duotrack.capture.inputs import open_input
+from duotrack.capture.live.feed import Patience
+from duotrack.cli import main, record
 from duotrack.cli.main import run
-from tests.support.synthetic import wait_for
+from duotrack.model.frames import Role
+from tests.support.synthetic import fake_rig, picture, wait_for
 
 DEMO = ["demo:visible", "demo:thermal"]
 
@@ -53,3 +59,38 @@ def test_a_camera_that_cannot_be_opened_gets_one_line(tmp_path):
     failed = subprocess.run(command, capture_output=True, text=True, check=False)
     (line,) = failed.stderr.splitlines()
     assert failed.returncode == 1 and "device number" in line
+
+
+@pytest.mark.parametrize(("comes_back", "code", "lasted"), [(True, 0, r"for \d"), (False, 1, "to the end")])
+def test_the_summary_names_each_outage(tmp_path, capsys, monkeypatch, comes_back, code, lasted):
+    def render(role, time_s, number):
+        if role is Role.THERMAL and number == 10:
+            cameras[role].fault = "unplugged"
+            threading.Timer(1, lambda: comes_back and setattr(cameras[role], "fault", None)).start()
+        return picture(role, time_s, number)
+
+    rig, cameras = fake_rig(render=render, patience=Patience(first_retry_s=0.1, longest_retry_s=0.1))
+    monkeypatch.setattr(record, "open_cameras", lambda *_: rig)
+    assert run(["record", "usb:0", "-o", str(tmp_path), "--seconds", "2.7"]) == code
+    assert re.search(rf"Thermal camera disconnected from [-\d :]+ {lasted}", capsys.readouterr().out)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("command", ["export -o set", "track -o log.csv --video out.mp4"])
+def test_sigterm_leaves_no_draft(tmp_path, command):
+    script = "from duotrack.cli.main import main; main()"
+    with subprocess.Popen([sys.executable, "-c", script, *command.split(), *DEMO], cwd=tmp_path) as process:
+        try:
+            wait_for(lambda: list(tmp_path.rglob(".*")), 60)
+            time.sleep(0.3)
+        finally:
+            process.terminate()
+    assert process.returncode == 143
+    assert all(path.name.startswith("log.") for path in tmp_path.iterdir())
+
+
+def test_arguments_are_not_expanded_on_windows(monkeypatch):
+    seen = {}
+    monkeypatch.setattr(main.cli, "main", lambda *_, **options: seen.update(options))
+    run(["cameras"])
+    assert seen["windows_expand_args"] is False

@@ -109,7 +109,14 @@ def test_vtuav_results_may_cover_every_frame_or_the_labelled_ones(evaluate, tmp_
 def test_names_stay_text_in_the_report(dataset, evaluate, tmp_path):
     (dataset / "attributes.csv").write_text("sequence,<b>x</b>\nwalk,1\n")
     name = "_$x^$&amp"
-    evaluate(dataset, "--results", make_results(tmp_path / name, walk=BOXES, night_walk=BOXES), "--overwrite", "--report", tmp_path)
+    evaluate(
+        dataset,
+        "--results",
+        make_results(tmp_path / name, walk=BOXES, night_walk=BOXES),
+        "--overwrite",
+        "--report",
+        tmp_path,
+    )
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "<b>x</b>" not in page
     assert "&lt;b&gt;x&lt;/b&gt;" in page
@@ -163,3 +170,13 @@ def test_nanotrack_follows_sixteen_bit_thermal(shared):
     peer.start(None, frames[0], Box(*BOXES[0]), 0)
     results = [peer.update(None, frame, 0) for frame in frames[1:]]
     assert results[-1].box.centre == pytest.approx(Box(*BOXES[-1]).centre, abs=4)
+
+
+def test_images_rewritten_in_place_are_run_anew(dataset, evaluate):
+    arguments = dataset / "walk", "-j", "1"
+    before, _ = evaluate(*arguments)
+    assert "earlier run" in evaluate(*arguments)[1]
+    for path in dataset.glob("walk/?/*.png"):
+        path.write_bytes(cv2.imencode(".png", cv2.imread(str(path))[:, ::-1])[1])
+    after, said = evaluate(*arguments)
+    assert "earlier run" not in said and after["collaborative"]["success"] != before["collaborative"]["success"]

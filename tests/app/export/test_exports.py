@@ -1,5 +1,5 @@
-import csv
 import json
+from pathlib import Path
 
 import av
 import numpy as np
@@ -12,13 +12,15 @@ from duotrack.cli.main import run
 from duotrack.export import composition
 from duotrack.export.chart import PAPER
 from duotrack.export.plot import export_plot_picture, export_plot_table
-from duotrack.export.run import Run
 from duotrack.export.video import export_video
+from duotrack.model.errors import UserError
 from duotrack.model.frames import Role
-from duotrack.pipeline.engine import Engine, SpoilChange, TrackerChoice
-from duotrack.pipeline.spoiling import Fault, Spoil
-from duotrack.pipeline.target import COLOURS
-from tests.support.synthetic import SIZE, is_near, picture, truth, write_clip, write_video
+from duotrack.model.spoils import Fault, Spoil
+from duotrack.pipeline.run import Run
+from duotrack.render.colours import target_colour
+from duotrack.render.marks import label_marks
+from tests.support.operating import rows_of
+from tests.support.synthetic import SIZE, is_near, near_colour, picture, truth, write_clip, write_video
 from tracker_core import Box
 
 BOX = "140,100,32,40"
@@ -30,26 +32,15 @@ def clip(tmp_path_factory):
 
 
 @pytest.fixture
-def tracked(clip):
-    with open_input(clip) as source:
-        engine = Engine(source)
-        engine.start(1, truth(0), source.pair(0), TrackerChoice())
-        for pair in source:
-            engine.step(pair)
-        yield Run(engine)
-
-
-def near_colour(image, colour):
-    return np.abs(image.astype(int) - list(bytes.fromhex(colour[1:]))[::-1]).sum(axis=-1) < 70
+def station(clip, operate):
+    station = operate(open_input(clip))
+    station.draw_at(0)
+    return station
 
 
 def frames_of(path):
     with av.open(str(path)) as video:
         return [(frame.time, frame.to_ndarray(format="bgr24")) for frame in video.decode()]
-
-
-def rows_of(path):
-    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
 
 
 def test_the_video_has_the_box_on_both_views_and_a_growing_plot(clip, tmp_path):
@@ -59,11 +50,11 @@ def test_the_video_has_the_box_on_both_views_and_a_growing_plot(clip, tmp_path):
     assert [time_s for time_s, _ in frames] == pytest.approx(np.arange(20) / 25)
     x, y, w, h = (round(2 * float(rows_of(tmp_path / "t.csv")[-1][key])) for key in "xywh")
     for left in (0, 640):
-        assert near_colour(frames[-1][1][y + h, left + x : left + x + w], COLOURS[0]).mean() > 0.8
+        assert near_colour(frames[-1][1][y + h, left + x : left + x + w], target_colour(1)).mean() > 0.8
     early, late = (near_colour(frames[index][1][530:, :], "#ff9f43").sum() for index in (3, -1))
     assert late > 3 * early > 0
     assert near_colour(read_image(tmp_path / "p.png"), PAPER.cameras[0]).sum() > 2000
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["p.png", "t.csv", "é.mp4"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["p.png", "t.annotations.jsonl", "t.csv", "é.mp4"]
 
 
 @pytest.mark.parametrize("name", ["mine.mp4", "absent/new.mp4", "new.avi", "the input"])
@@ -75,19 +66,21 @@ def test_a_bad_video_name_is_refused_before_anything_is_written(clip, tmp_path, 
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
-def test_spoiling_is_shown_and_marked_and_names_stay_text(tracked, tmp_path, monkeypatch):
+def test_spoiling_is_shown_and_marked_and_names_stay_text(station, tmp_path, monkeypatch):
     monkeypatch.setattr(composition, "PAGE_S", 0.3)
-    dark = (Spoil(Role.VISIBLE, Fault.DARKNESS, 1),)
-    tracked.engine.spoil_changes = SpoilChange(5, 0.2, dark), SpoilChange(10, 0.4, ())
-    tracked.target.name = "=1+1 $\\x$ 测"
-    export_video(tracked, tmp_path / "v.mp4", range(20))
-    export_plot_picture(tracked, tmp_path / "p.png")
-    export_plot_table(tracked, tmp_path / "p.csv")
+    for index, spoils in ((5, (Spoil(Role.VISIBLE, Fault.DARKNESS, 1),)), (10, ())):
+        station.at(index)
+        station.spoil(spoils)
+    station.rename(1, "=1+1 $\\x$ 测")
+    station.at(19)
+    export_video(station.state.run, 1, tmp_path / "v.mp4", range(20))
+    export_plot_picture(station.state.run, 1, tmp_path / "p.png")
+    export_plot_table(station.state.run, tmp_path / "p.csv")
     dark_frames = [n for n, (_, image) in enumerate(frames_of(tmp_path / "v.mp4")) if image[:480, :640].mean() < 30]
     rows = rows_of(tmp_path / "p.csv")
     assert dark_frames == [int(row["frame"]) for row in rows if row["events"] == "Visible darkness"] == [5, 6, 7, 8, 9]
     assert rows[0]["name"].startswith("'=1+1")
-    assert float(rows[9]["weight_thermal"]) == pytest.approx(tracked.target.history.at(9).weights[1], abs=1e-4)
+    assert float(rows[9]["weight_thermal"]) == pytest.approx(station.state.target.history.at(9).weights[1], abs=1e-4)
 
 
 @pytest.fixture
@@ -116,6 +109,8 @@ def test_a_data_set_is_exact_aligned_labelled_and_can_be_evaluated(rig, tmp_path
     assert np.isnan(labels[0]).all() and is_near(Box(*labels[-1]), truth(16 / 25))
     with open_input([str(out)]) as replayed:
         assert replayed.times == pytest.approx(np.arange(8) * 0.08)
+        (mark,) = label_marks(Run(replayed).recall(replayed.pair(3)), replayed.about)
+        assert mark.label == "Tracker's labels" and not replayed.about.is_demonstration
     capsys.readouterr()
     assert run(["evaluate", str(out), "--json", "-j", "1"]) == 0
     scores, notes = capsys.readouterr()
@@ -137,3 +132,44 @@ def test_unaligned_cameras_leave_no_folder(rig, tmp_path, capsys):
     assert run(["export", *rig[:2], "-o", str(tmp_path / "out")]) == 1
     assert "not aligned" in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("has_annotations", [True, False])
+def test_labels_go_by_time_where_the_log_numbers_its_frames_otherwise(clip, tmp_path, has_annotations):
+    faster = write_video(tmp_path / "t.mkv", [picture(Role.THERMAL, n / 60, n) for n in range(48)], fps=60)
+    for number, (tracked, exported) in enumerate([([clip[0]], [clip[0], faster]), ([clip[0], faster], [clip[0]])]):
+        log, out = tmp_path / f"{number}.csv", tmp_path / str(number)
+        assert run(["track", *tracked, "--box", BOX, "-o", str(log)]) == 0
+        if not has_annotations:
+            log.with_suffix(".annotations.jsonl").unlink()
+        assert run(["export", *exported, "--labels", str(log), "-o", str(out)]) == 0
+        labels = np.loadtxt(out / "groundtruth-tracker-1.txt", delimiter=",")
+        assert len(labels) == 20 and all(is_near(Box(*row), truth(n / 25), 3) for n, row in enumerate(labels))
+
+
+@pytest.mark.parametrize(
+    ("other", "has_annotations", "cause"),
+    [
+        ({"flip": -1}, True, "another visible picture"),
+        ({"fps": 30}, False, "its times"),
+        ({"count": 10}, False, "past the end"),
+        ({"width": 160}, False, "outside the picture"),
+    ],
+)
+def test_a_log_of_other_footage_is_refused(clip, tmp_path, capsys, other, has_annotations, cause):
+    log = tmp_path / "log.csv"
+    assert run(["track", clip[0], "--box", BOX, "-o", str(log)]) == 0
+    if not has_annotations:
+        log.with_suffix(".annotations.jsonl").unlink()
+    images = [
+        picture(Role.VISIBLE, 0, n)[:: other.get("flip", 1), : other.get("width")]
+        for n in range(other.get("count", 30))
+    ]
+    video = write_video(tmp_path / "other.mp4", [image.copy() for image in images], fps=other.get("fps", 25))
+    assert run(["export", video, "--labels", str(log), "-o", str(tmp_path / "out")]) == 1
+    assert cause in capsys.readouterr().err and not (tmp_path / "out").exists()
+
+
+def test_an_export_never_replaces_the_footage(station, clip):
+    with pytest.raises(UserError, match="inputs are never replaced"):
+        export_video(station.state.run, 1, Path(clip[0]), range(3), overwrite=True)

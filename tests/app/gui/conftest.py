@@ -1,7 +1,7 @@
 import pytest
 
 from duotrack.capture.inputs import open_input
-from duotrack.gui import alarms, theme
+from duotrack.gui import notices, theme
 from duotrack.gui.main_window import MainWindow
 from duotrack.pipeline.warming import warm_up_once
 from tests.support.driving import drag, until
@@ -12,7 +12,7 @@ from tracker_core import DEFAULT_TRACKER
 @pytest.fixture
 def sounds(monkeypatch):
     played = []
-    monkeypatch.setattr(alarms, "play_sound", lambda: played.append(1))
+    monkeypatch.setattr(notices, "play_sound", lambda: played.append(1))
     return played
 
 
@@ -20,11 +20,11 @@ def sounds(monkeypatch):
 def window(qtbot, qapp, sounds):
     warm_up_once(DEFAULT_TRACKER)
     window = MainWindow()
-    qtbot.addWidget(window)
+    qtbot.addWidget(window, before_close_func=MainWindow.shut_down)
     window.resize(1366, 768)
     window.show()
     yield window
-    if theme.LINE != 2:
+    if theme.line() != 2:
         theme.apply_theme(qapp)
 
 

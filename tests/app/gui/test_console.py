@@ -1,4 +1,3 @@
-import csv
 import logging
 import threading
 
@@ -10,25 +9,23 @@ from PySide6.QtWidgets import QLabel
 
 from calibration import Calibration, CameraGeometry
 from duotrack.capture.inputs import open_input
+from duotrack.export.log import export_log
 from duotrack.gui.dialogs.help import HelpDialog
 from duotrack.gui.main_window import MainWindow
 from duotrack.model.errors import UserError
 from duotrack.model.frames import Role
-from duotrack.pipeline import replay_session, warming
+from duotrack.pipeline import warming
 from duotrack.render.overlay import overlay
-from duotrack.storage.logs.journal import Journal, logs_folder, start_diagnostics
+from duotrack.station import station
+from duotrack.storage.logs.journal import logs_folder, start_diagnostics
 from duotrack.storage.recordings import recorder
 from duotrack.storage.user.settings import load_settings
-from tests.support.driving import LEFT, SHIFT, drag, draw_live_target, events, point, rename, seek, until
+from tests.support.driving import LEFT, SHIFT, accept, drag, draw_live_target, events, point, rename, seek, until
+from tests.support.operating import rows_of
 from tests.support.synthetic import SIZE, fake_rig, is_near, picture, truth, write_images, write_video
 from tracker_core import Box
 
 ELSEWHERE = Box(30, 30, 50, 50)
-
-
-def rows_of(path):
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 @pytest.fixture(scope="module")
@@ -45,19 +42,19 @@ def test_add_select_adjust_remove_and_undo(qtbot, tracking):
     both = seek(qtbot, tracking, 20).results
     assert is_near(both[1].box, truth(0.8)) and is_near(both[2].box, ELSEWHERE)
     assert len({mark.colour for mark in view.marks}) == 2 and all(len(mark.trail) > 3 for mark in view.marks)
-    assert controller.selected == 2
+    assert controller.state.selected == 2
     qtbot.mouseClick(view, LEFT, pos=point(view, *both[1].box.centre))
-    assert controller.selected == 1
+    until(qtbot, tracking, lambda _: controller.state.selected == 1 and controller.is_settled)
 
     x, y, w, h = both[1].box
     drag(qtbot, view, Box(x + w, y + h / 2, 20, 5))
     assert np.allclose(list(seek(qtbot, tracking, 20).results[1].box), (x, y, w + 20, h), atol=1)
     drag(qtbot, view, Box(x + 10, y + 10, 30, -20))
     assert np.allclose(list(seek(qtbot, tracking, 20).results[1].box), (x + 30, y - 20, w + 20, h), atol=1)
-    controller.remove_target()
-    until(qtbot, tracking, lambda step: list(step.results) == [2] and controller.selected == 2)
+    controller.station.remove()
+    until(qtbot, tracking, lambda step: list(step.results) == [2] and controller.state.selected == 2)
     for _ in range(3):
-        controller.undo()
+        controller.station.undo()
     assert seek(qtbot, tracking, 20).results == both
 
 
@@ -69,10 +66,10 @@ def test_a_lost_target_is_announced_and_its_name_stays_text(qtbot, window, sound
     drag(qtbot, view, truth(0))
     until(qtbot, window, lambda step: step.results)
     rename(qtbot, window, name)
-    window.alarms.mute.setChecked(name == "=1+1")
+    window.notices.mute.setChecked(name == "=1+1")
     seek(qtbot, window, 65)
-    until(qtbot, window, lambda _: view.alarm == f"{name} lost" and name in window.timeline.caption.text())
-    assert len(sounds) == (not window.alarms.mute.isChecked())
+    until(qtbot, window, lambda _: view.alarm == f"{name} lost" and name in window.transport.caption.text())
+    assert len(sounds) == (not window.notices.mute.isChecked())
     assert view.marks[0].label == f"{name}: lost"
     assert all(
         each.textFormat() == Qt.TextFormat.PlainText for each in window.findChildren(QLabel) if name in each.text()
@@ -82,8 +79,8 @@ def test_a_lost_target_is_announced_and_its_name_stays_text(qtbot, window, sound
     assert panel.targets.topLevelItem(0).text(0) == name
     assert "<b>" not in panel.events.topLevelItem(0).toolTip(1)
 
-    folder = window.controller.session.journal.folder
-    window.saving.save_log(tmp_path / "saved.csv")
+    folder = window.controller.state.log_folder
+    export_log(window.controller.state.run, tmp_path / "saved.csv")
     assert rows_of(folder / "track.csv")[-1]["name"] == rows_of(tmp_path / "saved.csv")[-1]["name"] == cell
     assert len(rows_of(folder / "track.csv")) == 66
     saved = rows_of(folder / "events.csv")[-1]
@@ -101,7 +98,8 @@ def test_a_lost_camera_is_announced_and_the_recording_replays_with_its_targets_a
     draw_live_target(qtbot, window)
     rename(qtbot, window, "Van")
     window.recording.toggle.trigger()
-    folder, view = window.recording.recorder.folder, window.cameras.views[0]
+    until(qtbot, window, lambda _: window.controller.state.is_recording)
+    folder, view = window.controller.state.recording.folder, window.cameras.views[0]
     thermal.fault = "unplugged"
     until(qtbot, window, lambda _: "Thermal camera" in view.alarm and sounds)
     thermal.fault = None
@@ -109,17 +107,14 @@ def test_a_lost_camera_is_announced_and_the_recording_replays_with_its_targets_a
     window.recording.toggle.trigger()
     until(qtbot, window, lambda _: "Recording ended" in events(window))
 
+    until(qtbot, window, lambda _: load_settings().recent == [[str(folder)]])
     window.opener.open_input([str(folder)])
-    until(qtbot, window, lambda _: window.controller.target)
     row = rows_of(folder / "track.csv")[-1]
     step = seek(qtbot, window, int(row["frame"]))
-    assert (step.results[1].box.x, step.fresh, window.controller.target.name) == (float(row["x"]), (), "Van")
-    assert events(window)[0] == "Thermal camera back"
-    history = window.controller.target.history
-    history.add(step.pair.index - 3, step.pair.time_s - 0.1, step.results[1])
-    history.add(step.pair.index, step.pair.time_s, step.results[1])
-    assert seek(qtbot, window, step.pair.index - 1).results == step.results  # As if the live tracker had skipped it.
-    assert load_settings().recent == [[str(folder)]]
+    assert (step.results[1].box.x, step.fresh, window.controller.state.target.name) == (float(row["x"]), (), "Van")
+    assert events(window)[:2] == ["Recording ended", "Thermal camera back"]
+    window.sidebar.demonstration.keys[0].trigger()
+    assert not seek(qtbot, window, step.pair.index).spoils
 
 
 def test_a_recording_that_stops_stays_on_screen_until_acknowledged(qtbot, window, sounds, monkeypatch):
@@ -135,25 +130,6 @@ def test_a_recording_that_stops_stays_on_screen_until_acknowledged(qtbot, window
     assert "disk is full" in events(window)[0]
     window.cancel.trigger()
     until(qtbot, window, lambda _: not window.cameras.views[0].alarm)
-
-
-def test_tracking_outlives_a_log_that_cannot_be_written(qtbot, tracking, monkeypatch):
-    def full(*_):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(Journal, "add_results", full)
-    assert is_near(seek(qtbot, tracking, 10).results[1].box, truth(0.4))
-    assert events(tracking) == ["The track log stopped. No space left on device."]
-
-
-def test_a_tracker_that_raises_stops_alone_and_keeps_its_history(qtbot, tracking):
-    drag(qtbot, tracking.cameras.views[0], ELSEWHERE, keys=SHIFT)
-    before = seek(qtbot, tracking, 10).results
-    tracking.controller.targets[2].tracker.update_on = lambda _: 1 / 0
-    tracking.controller.replay.seek(20)
-    until(qtbot, tracking, lambda step: step.pair.index == 20 and list(step.results) == [1])
-    assert "Target 2 stopped" in events(tracking)[0]
-    assert seek(qtbot, tracking, 10).results == before
 
 
 def test_nudging_and_switching_calibrations_recompute(qtbot, tracking):
@@ -193,7 +169,7 @@ def test_temperatures_palettes_and_a_snapshot(qtbot, window, user_folders):
     grey = view.grab().toImage().pixelColor(view.rect().center())
     window.view.palettes[2].trigger()
     assert grey.saturation() == 0 < view.grab().toImage().pixelColor(view.rect().center()).saturation()
-    window.saving.snapshot.trigger()
+    window.recording.snapshot.trigger()
     (raw,) = user_folders.rglob("*-thermal.png")
     assert np.array_equal(cv2.imread(str(raw), -1), window.controller.step.pair.latest[1].image)
     assert len(list(raw.parent.iterdir())) == 3
@@ -204,26 +180,26 @@ def test_a_sequence_shows_its_truth_and_the_running_overlap(qtbot, window, tmp_p
         write_images(tmp_path / name, [picture(role, n / 25, n) for n in range(12)])
         (tmp_path / f"{name}.txt").write_text("".join("{},{},{},{}\n".format(*truth(n / 25)) for n in range(12)))
     window.opener.open_input([str(tmp_path)])
-    qtbot.mouseClick(window.banner.button, LEFT)
-    until(qtbot, window, lambda _: window.timeline.slider.value() == 11 and "mean" in window.timeline.caption.text())
+    accept(qtbot, window, "label")
+    until(qtbot, window, lambda _: window.transport.slider.value() == 11 and "mean" in window.transport.caption.text())
     assert window.cameras.views[0].marks[-1].box == truth(11 / 25)
-    assert len(window.timeline.plot.overlap.yData) == 12
-    assert 0.7 < float(window.timeline.caption.text().split("mean")[1]) <= 1
+    assert len(window.transport.plot.overlap.yData) == 12
+    assert 0.7 < float(window.transport.caption.text().split("mean")[1]) <= 1
 
 
 def test_the_picture_moves_and_the_window_says_so_while_the_tracker_compiles(qtbot, window, clip_files, monkeypatch):
     compiled = threading.Event()
     monkeypatch.setattr(warming, "_warm", set())
     monkeypatch.setattr(warming, "warm_up", lambda _: compiled.wait(30))
-    monkeypatch.setattr(window.warming, "_PATIENCE_S", 0.25)
+    window.notices.loading.setInterval(250)
     window.opener.open(open_input(clip_files))
     until(qtbot, window, lambda step: step.pair.index == 0)
     drag(qtbot, window.cameras.views[0], truth(0))
-    window.timeline.play.trigger()
-    until(qtbot, window, lambda step: step.pair.index > 10 and window.warming.isVisible())
+    window.transport.play.trigger()
+    until(qtbot, window, lambda step: step.pair.index > 10 and "Compiling" in window.banner.text)
     assert not window.controller.step.results
     compiled.set()
-    until(qtbot, window, lambda step: step.results and not window.warming.isVisible())
+    until(qtbot, window, lambda step: step.results and "Compiling" not in window.banner.text)
     assert is_near(window.controller.step.results[1].box, truth(window.controller.step.pair.time_s))
 
 
@@ -231,34 +207,36 @@ def test_a_clip_that_ran_out_during_the_compile_starts_again(qtbot, window, clip
     compiled = threading.Event()
     monkeypatch.setattr(warming, "_warm", set())
     monkeypatch.setattr(warming, "warm_up", lambda _: compiled.wait(30))
-    monkeypatch.setattr(replay_session, "_MAX_UNTRACKED", 20)
+    monkeypatch.setattr(station, "_MAX_UNTRACKED", 20)
     window.opener.open(open_input(clip_files))
     until(qtbot, window, lambda step: step.pair.index == 0)
     drag(qtbot, window.cameras.views[0], truth(0))
-    window.controller.replay.speed = 4
-    window.timeline.play.trigger()
+    window.controller.station.set_pace(4)
+    window.transport.play.trigger()
     until(qtbot, window, lambda step: step.pair.index == 49)
-    window.controller.replay.speed = 0.5
+    window.controller.station.set_pace(0.5)
     compiled.set()
     until(qtbot, window, lambda step: step.results and 0 < step.pair.index < 49)
 
 
 def test_layout_and_settings_are_remembered(qtbot, tracking, clip_files):
-    for each in (tracking.view.modes[1], tracking.view.palettes[3], tracking.view.trails, tracking.alarms.mute):
+    for each in (tracking.view.modes[1], tracking.view.palettes[3], tracking.view.trails, tracking.notices.mute):
         each.trigger()
     tracking.sidebar.tracker.editors["search_range"].setValue(2)
-    until(qtbot, tracking, lambda _: tracking.controller.target.choice.settings == {"search_range": 2})
+    until(
+        qtbot, tracking, lambda _: tracking.controller.state.target.plan.tracker_at(0).settings == {"search_range": 2}
+    )
     tracking.resize(700, 560)
     size = tracking.size()
     tracking.close()
     again = MainWindow()
     qtbot.addWidget(again)
-    assert again.view.modes[1].isChecked() and again.view.palettes[3].isChecked() and again.alarms.mute.isChecked()
+    assert again.view.modes[1].isChecked() and again.view.palettes[3].isChecked() and again.notices.mute.isChecked()
     assert not again.view.trails.isChecked()
     assert (again.controller.choice.settings, again.size()) == ({"search_range": 2}, size)
     again.opener.recent.aboutToShow.emit()
     again.opener.recent.actions()[0].trigger()
-    assert len(again.controller.replay.clip) == 50
+    assert len(again.controller.station.timeline) == 50
 
 
 def test_help_lists_every_key_and_none_is_used_twice(window):

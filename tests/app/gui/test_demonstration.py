@@ -1,9 +1,8 @@
 import numpy as np
 
-from duotrack.capture.inputs import open_input
 from duotrack.gui import theme
 from duotrack.model.frames import Role
-from duotrack.pipeline.spoiling import Fault
+from duotrack.model.spoils import Fault
 from tests.support.driving import drag, draw_live_target, seek, until
 from tests.support.synthetic import fake_rig, is_near, truth
 from tracker_core import TRACKERS, Box
@@ -12,36 +11,31 @@ from tracker_core import TRACKERS, Box
 def test_spoiling_recomputes_from_there_on_and_is_marked(qtbot, tracking):
     clean = {index: seek(qtbot, tracking, index).results for index in (24, 45)}
     panel = tracking.sidebar.demonstration
+    panel.enabled.setChecked(True)
     slider = panel.sliders[Role.VISIBLE, Fault.DARKNESS]
     seek(qtbot, tracking, 25)
     slider.setValue(100)
     spoiled = seek(qtbot, tracking, 45)
     assert spoiled.results[1].weights[Role.VISIBLE] < 0.1 and spoiled.pair.images[Role.VISIBLE].mean() < 20
     assert is_near(spoiled.results[1].box, truth(1.8))
-    until(qtbot, tracking, lambda _: tracking.timeline.plot.spoiled)
-    ((_, stretch),) = tracking.timeline.plot.spoiled
-    assert (stretch.name, stretch.start_s) == ("Visible: darkness", 1.0)
+    until(qtbot, tracking, lambda _: tracking.transport.plot.stretches)
+    (stretch,) = tracking.transport.plot.stretches
+    assert (stretch.name, stretch.start_s) == ("Visible darkness", 1.0)
     assert (seek(qtbot, tracking, 24).results, slider.value()) == (clean[24], 0)
     panel.enabled.setChecked(False)
     assert seek(qtbot, tracking, 45).results == clean[45]
 
 
-def test_live_spoiling_is_off_until_asked_for_and_never_recorded(qtbot, window):
+def test_live_spoiling_is_off_until_asked_for(qtbot, window):
     window.opener.open(fake_rig()[0])
     draw_live_target(qtbot, window)
     panel = window.sidebar.demonstration
     darken = panel.keys[0]
     darken.trigger()
     assert not panel.sliders[Role.VISIBLE, Fault.DARKNESS].value()
-    window.recording.toggle.trigger()
-    folder = window.recording.recorder.folder
     panel.enabled.setChecked(True)
     darken.trigger()
     until(qtbot, window, lambda step: step.results[1].weights[Role.VISIBLE] < 0.1)
-    qtbot.wait(300)
-    window.controller.close()
-    with open_input([str(folder)]) as clip:
-        assert min(pair.latest[0].image.mean() for pair in clip if pair.latest[0]) > 60
 
 
 def test_a_second_tracker_shares_the_box_and_follows_a_redraw(qtbot, tracking):
@@ -55,7 +49,7 @@ def test_a_second_tracker_shares_the_box_and_follows_a_redraw(qtbot, tracking):
     assert seek(qtbot, tracking, 15).results[3].weights == (0.5, 0.5)
     drag(qtbot, tracking.cameras.views[0], Box(30, 30, 50, 50))
     assert is_near(seek(qtbot, tracking, 20).results[3].box, Box(30, 30, 50, 50))
-    tracking.controller.remove_target()
+    tracking.controller.station.remove()
     until(qtbot, tracking, lambda _: not tracking.controller.targets)
 
 
@@ -72,7 +66,7 @@ def test_changing_the_tracker_recomputes_from_there_on(qtbot, tracking):
         until(qtbot, tracking, lambda _, applies=applies: bool(panel.problem.text()) != applies)
     assert np.allclose(seek(qtbot, tracking, 30).results[1].weights, (0.9, 0.1))
     assert seek(qtbot, tracking, 9).results == before[9]
-    tracking.controller.undo()
+    tracking.controller.station.undo()
     assert seek(qtbot, tracking, 30).results == before[30]
 
 
@@ -92,17 +86,17 @@ def test_each_trackers_form_gives_back_its_defaults(window):
 
 def test_looping_and_the_projector_look(qtbot, tracking):
     seek(qtbot, tracking, 45)
-    for each in (tracking.timeline.loop, tracking.timeline.faster, tracking.timeline.play):
+    for each in (tracking.transport.loop, tracking.transport.faster, tracking.transport.play):
         each.trigger()
     until(qtbot, tracking, lambda step: step.pair.index < 45 and step.results)
-    assert tracking.controller.replay.playing and tracking.controller.replay.speed == 2
+    assert tracking.controller.state.playing and tracking.transport.speed == 2
 
     tracking.view.full_screen.trigger()
-    assert tracking.isFullScreen() and not (tracking.timeline.isVisible() or tracking.sidebar.isVisible())
-    text_height = tracking.timeline.caption.fontMetrics().height()
+    assert tracking.isFullScreen() and not (tracking.transport.isVisible() or tracking.sidebar.isVisible())
+    text_height = tracking.transport.caption.fontMetrics().height()
     tracking.view.projector.trigger()
-    until(qtbot, tracking, lambda _: tracking.timeline.plot.curves[0].opts["pen"].width() == theme.LINE == 4)
-    assert tracking.timeline.isVisible() and tracking.palette().window().color().lightness() > 200
-    assert tracking.timeline.caption.fontMetrics().height() > 1.2 * text_height
+    until(qtbot, tracking, lambda _: tracking.transport.plot.curves[0].opts["pen"].width() == theme.line() == 4)
+    assert tracking.transport.isVisible() and tracking.palette().window().color().lightness() > 200
+    assert tracking.transport.caption.fontMetrics().height() > 1.2 * text_height
     tracking.cancel.trigger()
     assert tracking.sidebar.isVisible() and not tracking.isFullScreen()

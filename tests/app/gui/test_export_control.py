@@ -11,7 +11,7 @@ from duotrack.gui.controller import Controller
 from duotrack.gui.dialogs.export import FrameRange
 from duotrack.gui.menus import exports as export_control
 from duotrack.gui.menus.exports import ExportControl
-from duotrack.pipeline.engine import TrackerChoice
+from duotrack.model.choice import TrackerChoice
 from tests.support.synthetic import truth, write_clip
 
 
@@ -19,12 +19,12 @@ from tests.support.synthetic import truth, write_clip
 def controller(qtbot, tmp_path_factory):
     qtbot.addWidget(window := QWidget())
     controller = Controller(window, TrackerChoice())
-    controller.exports = ExportControl(controller, window)
+    controller.exports = ExportControl(controller, window, lambda: "White hot")
     assert not any(action.isEnabled() for action in controller.exports.actions)
     controller.open(open_input(write_clip(tmp_path_factory.mktemp("clip"), 20)))
     qtbot.waitUntil(lambda: controller.step is not None)
     controller.track(truth(0))
-    controller.replay.play()
+    controller.station.play()
     qtbot.waitUntil(lambda: controller.step.pair.index == 19 and 1 in controller.step.results, timeout=200_000)
     yield controller
     controller.close()

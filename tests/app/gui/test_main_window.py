@@ -2,18 +2,18 @@ import subprocess
 import sys
 
 import numpy as np
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QPushButton, QToolButton
 
 from duotrack.capture.files.demo import DEMO_ADDRESSES
 from duotrack.capture.inputs import open_input
-from duotrack.capture.live.rig import LiveRig
-from duotrack.gui.dialogs.connect import ConnectDialog
+from duotrack.export.log import export_log
+from duotrack.gui.dialogs.export import FrameRange
 from duotrack.model.frames import Role
-from duotrack.model.spec import SourceSpec
-from duotrack.storage.user.settings import load_settings, settings_path
-from tests.support.driving import LEFT, drag, until
-from tests.support.synthetic import FakeCamera, fake_rig, is_near, truth, write_clip
+from duotrack.storage.user.settings import settings_path
+from tests.support.driving import LEFT, drag, seek, until
+from tests.support.synthetic import fake_rig, is_near, truth, write_clip
 
 
 def test_drop_a_clip_drag_a_box_and_see_it_follow(qtbot, window, tmp_path):
@@ -21,24 +21,23 @@ def test_drop_a_clip_drag_a_box_and_see_it_follow(qtbot, window, tmp_path):
     data.setUrls([QUrl.fromLocalFile(path) for path in reversed(write_clip(tmp_path))])
     window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier))
     until(qtbot, window, lambda step: step.pair.images[Role.THERMAL].dtype == np.uint16)
-    replay = window.controller.replay
-    assert not replay.playing
+    assert not window.controller.state.playing
     drag(qtbot, window.cameras.views[Role.THERMAL], truth(0))
-    window.timeline.play.trigger()
+    window.transport.play.trigger()
     until(qtbot, window, lambda step: step.pair.index == 49)
     assert all(is_near(view.marks[0].box, truth(49 / 25)) for view in window.cameras.views)
-    until(qtbot, window, lambda _: len(window.timeline.plot.curves[0].yData) == 50)
-    assert np.allclose(sum(curve.yData for curve in window.timeline.plot.curves), 1)
+    until(qtbot, window, lambda _: len(window.transport.plot.curves[0].yData) == 50)
+    assert np.allclose(sum(curve.yData for curve in window.transport.plot.curves), 1)
 
-    window.saving.save_log(tmp_path / "played.csv")
-    window.timeline.slider.setValue(20)
+    export_log(window.controller.state.run, tmp_path / "played.csv")
+    window.transport.slider.setValue(20)
     until(qtbot, window, lambda step: step.pair.index == 20 and is_near(step.results[1].box, truth(0.8)))
-    window.timeline.slider.setValue(0)
+    window.transport.slider.setValue(0)
     until(qtbot, window, lambda step: step.pair.index == 0)
     drag(qtbot, window.cameras.views[Role.THERMAL], truth(0))
-    window.timeline.slider.setValue(49)
+    window.transport.slider.setValue(49)
     until(qtbot, window, lambda step: step.pair.index == 49 and step.results)
-    window.saving.save_log(tmp_path / "sought.csv")
+    export_log(window.controller.state.run, tmp_path / "sought.csv")
     assert (tmp_path / "sought.csv").read_text() == (tmp_path / "played.csv").read_text()
 
 
@@ -56,37 +55,29 @@ def test_live_the_picture_holds_then_the_tracker_catches_up_and_records(qtbot, w
     until(qtbot, window, lambda step: step.results and step.pair.frames[0])
     step = window.controller.step
     assert is_near(step.results[1].box, truth(step.pair.frames[0].arrived_s))
-    assert len(window.controller.target.history.indices()) > 5
-    assert window.controller.target.history.indices()[:2] == [held.index, held.index + 1]
+    assert len(window.controller.state.target.history.indices()) > 5
+    assert window.controller.state.target.history.indices()[:2] == [held.index, held.index + 1]
     window.recording.toggle.trigger()
-    folder = window.recording.recorder.folder
+    until(qtbot, window, lambda _: window.controller.state.is_recording)
+    folder = window.controller.state.recording.folder
     thermal.fault = "silent"
     until(qtbot, window, lambda step: "Stalled" in window.cameras.views[1].notice and step.results)
     window.recording.toggle.trigger()
-    until(qtbot, window, lambda _: str(folder) in window.banner.label.text())
+    until(qtbot, window, lambda _: str(folder) in window.banner.text)
     assert len((folder / "track.csv").read_text().splitlines()) > 10
 
 
 def test_unaligned_streams_lead_to_the_wizard(qtbot, window):
     clip = open_input(DEMO_ADDRESSES)
-    (_, calibration), clip.calibrations = clip.calibrations[0], []
+    (_, calibration), clip.about.calibrations = clip.about.calibrations[0], []
     window.opener.open(clip)
     until(qtbot, window, lambda step: step.alignment.problem)
     assert not window.cameras.views[Role.THERMAL].can_draw
-    qtbot.mouseClick(window.banner.button, LEFT)
+    window.banner.accept.trigger()
     (wizard,) = [child for child in window.children() if type(child).__name__ == "AlignmentWizard"]
     wizard.calibrated.emit(calibration, settings_path())
     until(qtbot, window, lambda step: step.alignment.aligner)
     wizard.reject()
-
-
-def test_a_password_reaches_no_title_field_or_file(qtbot, window):
-    spec = SourceSpec(address="rtsp://admin:s3cret@camera.invalid/1")
-    window.opener.open(LiveRig((spec, None), lambda _spec, role: FakeCamera(role)))
-    dialog = ConnectDialog(window, (spec, None))
-    assert dialog.forms[0].spec() == spec
-    assert load_settings().rig.visible.address.reveal() == spec.name
-    assert "s3cret" not in window.windowTitle() + settings_path().read_text() + dialog.forms[0].address.currentText()
 
 
 def test_closing_during_a_blocked_read_exits_with_0(pytestconfig):
@@ -104,3 +95,41 @@ application.MainWindow = Closing
 application.run_window(rig)
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=pytestconfig.rootpath, timeout=60).returncode == 0
+
+
+def test_a_click_on_the_slider_goes_to_that_place(qtbot, tracking):
+    slider = tracking.transport.slider
+    qtbot.mouseClick(slider, LEFT, pos=QPoint(slider.width() * 4 // 5, slider.height() // 2))
+    until(qtbot, tracking, lambda step: 38 <= step.pair.index <= 40)
+
+
+def test_messages_move_no_picture_cover_no_other_and_have_a_key(qtbot, tracking):
+    view, taken = tracking.cameras.views[0], []
+    place = view.mapToGlobal(QPoint()), view.size()
+    for topic in "abc":
+        tracking.banner.say(topic, offer=("Take", lambda topic=topic: taken.append(topic)), topic=topic)
+    qtbot.wait(50)
+    assert (view.mapToGlobal(QPoint()), view.size()) == place and tracking.banner.text == "a\nb\nc"
+    assert tracking.banner.mapToGlobal(QPoint()).y() >= place[0].y() + view.height()
+    with qtbot.waitActive(tracking):
+        tracking.activateWindow()
+    qtbot.keyClick(tracking, Qt.Key.Key_Y)
+    assert (taken, tracking.banner.text) == (["c"], "a\nb")
+
+
+def test_the_range_of_an_export_is_found_in_the_window(qtbot, tracking):
+    tracking.exports.video.trigger()
+    assert not tracking.exports.dialog.isModal()
+    frames = tracking.exports.dialog.findChild(FrameRange)
+    for index, button in zip((12, 30), frames.findChildren(QPushButton), strict=True):
+        seek(qtbot, tracking, index)
+        button.click()
+    assert frames.frames == range(12, 31)
+
+
+def test_a_menus_button_is_not_left_highlighted(window):
+    (button,) = [each for each in window.findChildren(QToolButton) if each.menu() is window.files]
+    button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)
+    window.files.popup(QPoint())
+    window.files.hide()
+    assert not button.underMouse()

@@ -4,6 +4,7 @@ import threading
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QMessageBox
 
 from calibration import Calibration, CameraGeometry
 from duotrack.capture.inputs import open_input
@@ -26,11 +27,13 @@ class Monkey:
         self.random, self.cameras = random.Random(0), []
         self.slow = [
             window.view.projector,
-            window.saving.snapshot,
+            window.recording.snapshot,
             *(a for a in window.actions() if "demo" in a.text()),
         ]
         self.actions = [
-            a for a in window.actions() if not (a.text().endswith("…") or a.text() in _DIALOGS or a in self.slow)
+            a
+            for a in window.actions()
+            if not (a.text().endswith("…") or a.text() in _DIALOGS or a in self.slow or a is window.banner.accept)
         ]
 
     def act(self):
@@ -81,7 +84,7 @@ class Monkey:
             slider.setValue(self.random.choice((0, 0, 40, 100)))
 
     def seek(self):
-        plot = self.window.timeline.plot.viewport()
+        plot = self.window.transport.plot.viewport()
         self.qtbot.mouseClick(plot, LEFT, pos=self.spot(plot))
 
     def pick(self):
@@ -145,8 +148,9 @@ def test_random_actions_raise_nothing_and_leave_no_thread(qtbot, window, clip_fi
     monkeypatch.setattr(sys, "excepthook", lambda _kind, error, _trace: raised.append(error))
     monkeypatch.setattr(threading, "excepthook", lambda arguments: raised.append(arguments.exc_value))
     window.controller.failed.connect(messages.append)
-    window.controller.happened.connect(lambda incident: messages.append(incident.text))
-    window.controller.stepped.connect(lambda step: steps.append(len(step.results)))
+    window.controller.changed.connect(lambda state: messages.extend(event.text for event in state.events[-3:]))
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Yes)
+    window.controller.stepped.connect(lambda step, _: steps.append(len(step.results)))
     window.opener.open_input(clip_files)
     monkey = Monkey(qtbot, window, clip_files, user_folders / "videos" / "duotrack")
     for _ in range(ACTIONS):

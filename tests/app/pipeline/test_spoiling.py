@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from duotrack.model.frames import Frame, Pair, Role
-from duotrack.pipeline.spoiling import Fault, Spoil, Spoiler
+from duotrack.model.spoils import Fault, Spoil
+from duotrack.pipeline.spoiling import Spoiler
 from tests.support.synthetic import picture
 from tracker_core import SceneReader
 

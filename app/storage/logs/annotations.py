@@ -1,0 +1,60 @@
+"""The annotations that go with a track log: one JSON object on each line, appended as it happens."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from duotrack.model.annotations import Annotation, Annotations
+from duotrack.model.errors import UserError
+from duotrack.model.likeness import Likeness
+from duotrack.model.messages import first_problem
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Footage:
+    """What the annotations were made on."""
+
+    likenesses: Mapping[str, Likeness] = field(default_factory=dict)  # By camera, for files.
+    first_frame: int = 0  # In a recording: the live frame that is its frame 0.
+    version: int = VERSION
+    kind: Literal["footage"] = "footage"
+
+
+@cache
+def _lines() -> TypeAdapter[Footage | Annotation]:
+    return TypeAdapter(Annotated[Footage | Annotation, Field(discriminator="kind")])
+
+
+def annotations_of(log: Path) -> Path:
+    return log.with_name(f"{log.stem}.annotations.jsonl")
+
+
+def write_annotations(log: Path, *lines: Footage | Annotation, anew: bool = False) -> None:
+    with annotations_of(log).open("wb" if anew else "ab") as file:
+        file.writelines(_lines().dump_json(line) + b"\n" for line in lines)
+
+
+def read_annotations(log: Path) -> tuple[Footage, Annotations] | None:
+    if not (path := annotations_of(log)).is_file():
+        return None
+    footage, annotations = Footage(), Annotations()
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        for number, text in enumerate(file, 1):
+            try:
+                line = _lines().validate_json(text)
+            except ValidationError as error:
+                if not (text.strip() and text.endswith("\n")):  # A crash may have cut the last one short.
+                    continue
+                problem = ": ".join(filter(None, first_problem(error)))
+                raise UserError(f"{path}, line {number}, is damaged: {problem}.") from None
+            if not isinstance(line, Footage):
+                annotations = annotations.after(line)
+            elif (footage := line).version > VERSION:
+                raise UserError(f"{path} was made by a newer duotrack. Update to open it.")
+    return footage, annotations
