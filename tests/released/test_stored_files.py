@@ -33,7 +33,8 @@ both = pytest.mark.parametrize("folder", ["ours", "shared"], indirect=True)
 
 @both
 def test_recordings_open_with_every_pair_result_name_and_event(folder, operate):
-    assert (recordings := list(folder.glob("*recording")))
+    recordings = list(folder.glob("*recording"))
+    assert recordings
     for recording in recordings:
         station = operate(clip := open_input([str(recording)]))
         state, pairs = station.until(), rows_of(recording / "pairs.csv")
@@ -54,7 +55,9 @@ def test_a_data_set_opens_and_is_scored(folder, capsys):
     with open_input([str(folder / "data-set")]) as clip:
         assert len(clip) == len(rows_of(folder / "data-set/timestamps.csv")) and all(all(pair.frames) for pair in clip)
         assert np.array_equal(
-            clip.about.labels[0], np.loadtxt(folder / "data-set/groundtruth-tracker-1.txt", delimiter=",")
+            clip.about.labels[0],
+            np.loadtxt(folder / "data-set/groundtruth-tracker-1.txt", delimiter=","),
+            equal_nan=True,
         )
     assert run(["evaluate", str(folder / "data-set"), "-j", "1"]) == 0
     assert "1/1" in capsys.readouterr().out

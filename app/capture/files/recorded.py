@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from calibration import CameraGeometry, load_calibration
 from duotrack.capture.files.clip import Channel, Clip, PairTable
 from duotrack.capture.files.stream import DamagedFrameError, Stream
-from duotrack.capture.files.video import VideoFile
+from duotrack.capture.files.video import FrameConverter, VideoFile
 from duotrack.capture.timeline import About
 from duotrack.model.errors import UserError
 from duotrack.model.frames import Image, Role, orient
@@ -29,6 +29,7 @@ class RecordedStream(Stream):
         self._folder, self._camera, self._role = folder, camera, role
         self._places = rows[:, :2].astype(np.int64)
         self._file: VideoFile | None = None
+        self._convert = FrameConverter(role)
 
     def read(self, index: int) -> Image:
         number, pts_ms = self._places[index].tolist()
@@ -36,7 +37,7 @@ class RecordedStream(Stream):
         if self._file is None or self._file.path.name != segment.file:
             self.close()
             try:
-                self._file = VideoFile(self._folder / segment.file, self._role)
+                self._file = VideoFile(self._folder / segment.file, self._role, self._convert, is_ours=segment.upright)
             except UserError as error:
                 raise DamagedFrameError(str(error)) from None
         image = self._file.at_milliseconds(pts_ms)
@@ -52,7 +53,7 @@ class RecordedStream(Stream):
 
     def twin(self) -> Self:
         twin = copy(self)
-        twin._file = None
+        twin._file, twin._convert = None, FrameConverter(self._role)
         return twin
 
 

@@ -17,6 +17,7 @@ from duotrack.model.errors import UserError
 from duotrack.model.frames import Image, Role, check_size, orient
 
 _DECODE_AHEAD_S = 1.0  # Nearer than this, decoding on is cheaper than seeking.
+_UNPROBED = {"probesize": "32", "analyzeduration": "1", "skip_frame": "all"}  # Probing decodes a frame to no purpose.
 _TEXT_FORMATS = ("tty", "bin", "xbin", "idf", "adf")  # FFmpeg would render these text files as pictures.
 
 
@@ -35,16 +36,19 @@ class FrameConverter:
 
 
 class VideoFile:
-    """Finds frames by their timestamp, which stays exact where frame numbers do not (gaps, variable rates)."""
+    """Finds frames by their timestamp, which stays exact where frame numbers do not (gaps, variable rates).
 
-    def __init__(self, path: Path, role: Role) -> None:
-        self.path, self.role = path, role
-        self._convert = FrameConverter(role)
+    One that `is_ours` was encoded by the recorder, with frequent key frames and none reordered, so seeks faster.
+    """
+
+    def __init__(self, path: Path, role: Role, convert: FrameConverter | None = None, *, is_ours: bool = False) -> None:
+        self.path, self.role, self._is_ours = path, role, is_ours
+        self._convert = convert or FrameConverter(role)
         self._open()
 
     def _open(self) -> None:
         try:
-            self._container = av.open(str(self.path.absolute()))
+            self._container = av.open(str(self.path.absolute()), options=_UNPROBED if self._is_ours else {})
         except av.FFmpegError as error:
             raise UserError(f"{self.path} is not a video, or is cut short ({error.strerror}).") from None
         if not self._container.streams.video or self._container.format.name in _TEXT_FORMATS:
@@ -83,7 +87,8 @@ class VideoFile:
 
     def at_timestamp(self, pts: int) -> Image:
         current = self._current.pts if self._current else None
-        if current is None or not 0 <= (pts - current) * self.tick_s <= _DECODE_AHEAD_S:
+        ahead_s = _DECODE_AHEAD_S / (4 if self._is_ours else 1)
+        if current is None or not 0 <= (pts - current) * self.tick_s <= ahead_s:
             self._seek(pts)
         while self._current is not None and (self._current.pts is None or self._current.pts < pts):
             self._current = next(self._frames, None)

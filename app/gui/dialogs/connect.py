@@ -56,6 +56,7 @@ class ConnectDialog(QDialog):
             if spec:
                 form.set_spec(spec)
             form.password.editingFinished.connect(partial(self._share_password, form))
+        self.password.editingFinished.connect(self._use_password)
         for brand, paths in BRANDS.items():
             if specs[0] and specs[0].name.endswith(paths[0]):
                 self.brand.setCurrentText(brand)
@@ -78,6 +79,12 @@ class ConnectDialog(QDialog):
         if lacking := [form for form in self.forms if form.typed_address.lacks_password]:
             self.problem.setText(f"Type the password for {lacking[0].typed_address}.")
             lacking[0].password.setFocus()
+
+    def _use_password(self) -> None:
+        """Typed beside the host and user, it serves the addresses that are there already."""
+        if self.forms[0].typed_address.lacks_password:
+            self.forms[0].password.setText(self.password.text())
+            self.forms[0].password.editingFinished.emit()
 
     def _share_password(self, typed_in: CameraForm) -> None:
         """The two streams of one camera have one login."""

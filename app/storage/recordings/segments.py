@@ -76,7 +76,7 @@ class SegmentWriter:
         else:
             pixels = first.size[0] * first.size[1]
             ceiling = str(max(_BITS_PER_PIXEL_SECOND * pixels, 2_000_000))
-            group = str(min(max(_GROUP_PIXELS // pixels, 10), 25))
+            group = str(min(max(_GROUP_PIXELS // pixels, 5), 25))
             options = {**_H264, "g": group, "maxrate": ceiling, "bufsize": ceiling}
             self._sink = Encoder(self._container, first.image, options, threads=1)  # The other cores are for tracking.
 
