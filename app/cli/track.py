@@ -138,11 +138,12 @@ def command(
         first, run = next(steps), station.state.run
         film = video and stack.enter_context(video_writer(run, 1, video, first, end_s, overwrite=overwrite))
         log = stack.enter_context(closing(TrackLog(output, overwrite=overwrite)))
-        annotate_log(run, output)
+        stack.callback(lambda: annotate_log(station.state.run, output))
+        annotate_log(run, output)  # Also now, or after a crash those of the log that it replaced would remain.
         for step in tqdm(chain([first], steps), total=frames, unit="frame", disable=None):
             log.write(step.pair.index, step.pair.time_s, step.pair.clock, step.results)
             if film and step is not first:
-                film(step)
+                film(station.state.run, step)
     if plot:
-        export_plot_picture(run, 1, plot, overwrite=overwrite)
+        export_plot_picture(station.state.run, 1, plot, overwrite=overwrite)
     _report_on(station)

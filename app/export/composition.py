@@ -48,7 +48,8 @@ class Composer:
         self._display = ThermalDisplay()
         self._blank = np.full((self._views_height, self._width, 3), _bgr(SCREEN.background), np.uint8)
 
-    def picture(self, step: Step) -> Image:
+    def picture(self, run: Run, step: Step) -> Image:
+        self._run = run
         views, pair = self._blank.copy(), step.pair
         width = self._width // len(self._run.timeline.cameras)
         for place, role in enumerate(self._run.timeline.cameras):

@@ -30,7 +30,7 @@ def video_writer(
     palette: str = DEFAULT_PALETTE,
     *,
     overwrite: bool = False,
-) -> Iterator[Callable[[Step], None]]:
+) -> Iterator[Callable[[Run, Step], None]]:
     """Writes `first`, and yields a function that adds each later step. `end_s` is infinite where it is unknown."""
     from duotrack.export.composition import Composer  # Matplotlib takes half a second to load.
 
@@ -40,11 +40,11 @@ def video_writer(
         drafted_file(path, overwrite=overwrite) as draft,
         av.open(str(draft.absolute()), "w", format="mp4", container_options={"movflags": "faststart"}) as container,
     ):
-        encoder = Encoder(container, picture := composer.picture(first), _H264)
+        encoder = Encoder(container, picture := composer.picture(run, first), _H264)
         encoder.write(picture, 0)
 
-        def add(step: Step) -> None:
-            encoder.write(composer.picture(step), step.pair.time_s - first.pair.time_s)
+        def add(run: Run, step: Step) -> None:
+            encoder.write(composer.picture(run, step), step.pair.time_s - first.pair.time_s)
 
         yield add
         encoder.finish()
@@ -64,5 +64,5 @@ def export_video(
         steps, end_s = replace(run, timeline=clip).steps(frames), clip.time_at(frames[-1])
         with video_writer(run, selected, path, next(steps), end_s, palette, overwrite=overwrite) as add:
             for done, step in enumerate(steps, 2):
-                add(step)
+                add(run, step)
                 progress(done, len(frames))

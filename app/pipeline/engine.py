@@ -112,7 +112,8 @@ class Engine(ABC):
     def step(self, index: int) -> Step:
         pair = self.pair(index)
         head = self._head = self._head or Head(index)
-        head.index, scene = pair.index, self._read(head.reader, pair)
+        head.index = pair.index
+        scene = self._read(head.reader, pair)
         self._scene = pair, scene
         head.followers = {n: each for n, each in head.followers.items() if n in self.run.targets}
         results, fresh, failures = {}, [], {}

@@ -51,17 +51,17 @@ class LiveEngine(Engine):
         assert self._head
         reader, scene = (None, self.scene_at(pair)) if self._is_head(pair) else self._fork(pair)
         begun = self._begin_all(annotations, drawn, scene)
+        caught_up = [(pair, {number: result for number, (_, result) in begun.items()})]
+        for later in self._catching_up(pair, self._head.index):
+            assert reader
+            scene = self._read(reader, later)
+            caught_up.append((later, {number: each.follow(scene) for number, (each, _) in begun.items()}))
         self.revise(annotations, {})
         for number, (follower, _) in begun.items():
             self._put(number, replace(self.run.targets[number], failure=None))
             self.run.targets[number].history.truncate(pair.index)
             self._head.followers[number] = follower
-        steps.append(self._note(pair, {number: result for number, (_, result) in begun.items()}))
-        for later in self._catching_up(pair, self._head.index):
-            assert reader
-            scene = self._read(reader, later)
-            steps.append(self._note(later, {number: each.follow(scene) for number, (each, _) in begun.items()}))
-        return steps
+        return steps + [self._note(*each) for each in caught_up]
 
     def _catching_up(self, pair: Pair, last: int) -> Iterator[Pair]:
         timeline, spent_s = self.run.timeline, 0.0

@@ -12,7 +12,7 @@ from duotrack.model.errors import UserError
 from duotrack.model.events import Event
 from duotrack.pipeline.history import CAPACITY, History
 from duotrack.pipeline.target import Target
-from duotrack.storage.logs.annotations import Footage, read_annotations
+from duotrack.storage.logs.annotations import Footage, annotations_of, read_annotations
 from duotrack.storage.logs.events import EVENTS_FILE, NAMES_FILE, read_events, read_names
 from duotrack.storage.logs.track_log import TRACK_FILE, LogRow, read_track_log
 
@@ -44,7 +44,7 @@ class _Placer:
         index, off_s = _nearest(self._times, row.time_s)
         if self._clocks and row.clock is not None:
             if abs(self._clocks[index] - row.clock) > _EXACT_S:
-                index, off_s = _nearest(self._clocks, row.clock)
+                index, off_s = _nearest(self._clocks, row.clock + 0.0005)  # A log's are rounded down.
             else:
                 off_s = 0.0
             return (index, 0.0) if off_s <= _EXACT_S else None
@@ -56,7 +56,7 @@ class _Placer:
 
 def read_results(log: Path, clip: Clip) -> dict[int, Target]:
     """Each target as the window last had it. A row takes the place of its target's rows from that time on."""
-    footage, annotations = read_annotations(log) or (Footage(), None)
+    footage, annotations, removed = read_annotations(log)
     is_own = log.resolve().parent == clip.about.recording and log.name == TRACK_FILE
     is_vouched_for = is_own or _check_likeness(log, footage, clip)
     placer, histories = _Placer(clip), dict[int, History]()
@@ -80,7 +80,7 @@ def read_results(log: Path, clip: Clip) -> dict[int, Target]:
             latest[row.target] = row.time_s, index, off_s
     if has_rows and not is_vouched_for and 3 * sum(is_exact.values()) <= len(is_exact):
         raise _other_footage(log, clip, "its times are not those of these frames")
-    plans = _plans(log, annotations, footage, clip, sorted(histories))
+    plans = _plans(log, annotations, footage, clip, sorted(histories.keys() - removed))
     return {number: Target(plan, histories[number], computed_from=None) for number, plan in plans.items()}
 
 
@@ -94,7 +94,7 @@ def _check_likeness(log: Path, footage: Footage, clip: Clip) -> bool:
         if (found := clip.about.likenesses.get(camera)) is None:
             raise _other_footage(log, clip, f"its boxes are on a {camera} video or image folder")
         if not likeness.is_like(found):
-            raise _other_footage(log, clip, f"it was made on another {camera} picture")
+            raise _other_footage(log, clip, f"{annotations_of(log).name} has another first {camera} picture")
         return True  # Boxes are in the first camera's pixels, so the other may be any.
     return False
 
@@ -107,12 +107,8 @@ def _check_row(log: Path, row: LogRow, clip: Clip, end_s: float, *, is_first: bo
         raise _other_footage(log, clip, f"the first box of target {row.target} is outside the picture")
 
 
-def _plans(
-    log: Path, annotations: Annotations | None, footage: Footage, clip: Clip, numbers: list[int]
-) -> dict[int, Plan]:
-    if annotations is None:  # As the first release wrote it.
-        names = read_names(log.with_name(NAMES_FILE)) if log.with_name(NAMES_FILE).is_file() else {}
-        return {number: Plan(names.get(number, default_name(number))) for number in numbers}
+def _plans(log: Path, annotations: Annotations, footage: Footage, clip: Clip, numbers: list[int]) -> dict[int, Plan]:
+    names = read_names(log.with_name(NAMES_FILE)) if log.with_name(NAMES_FILE).is_file() else {}
 
     def place(frame: int) -> int:
         frame -= footage.first_frame
@@ -121,7 +117,7 @@ def _plans(
             frame if recorded_as is None else -1 if frame < recorded_as[0] else int(np.searchsorted(recorded_as, frame))
         )
 
-    return {number: annotations.plans[number].renumbered(place) for number in numbers if number in annotations.plans}
+    return {n: annotations.plans.get(n, Plan(names.get(n, default_name(n)))).renumbered(place) for n in numbers}
 
 
 def saved_targets(clip: Clip) -> dict[int, Target]:

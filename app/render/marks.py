@@ -28,7 +28,7 @@ class Mark:
     number: int = 0  # The target's, where a click may select it.
     selected: bool = False
     label_below: bool = False
-    trail: Sequence[Sequence[float]] = ()  # Points.
+    trail: tuple[tuple[float, float], ...] = ()
 
     @property
     def is_urgent(self) -> bool:
@@ -62,12 +62,12 @@ def label_marks(step: Step, about: About) -> list[Mark]:
     return []
 
 
-def _trail(target: Target, time_s: float) -> list[list[float]]:
+def _trail(target: Target, time_s: float) -> tuple[tuple[float, float], ...]:
     """Where the middle of the box has been, at times that stay the same from frame to frame."""
     rows = target.history.between(time_s - _TRAIL_S, time_s + 1e-6)
     ticks, kept = rows["time_s"] // _TRAIL_STEP_S, np.ones(len(rows), bool)
     kept[:-1] = ticks[1:] > ticks[:-1]
-    return [[x + w / 2, y + h / 2] for x, y, w, h in rows["box"][kept].tolist()]
+    return tuple([(x + w / 2, y + h / 2) for x, y, w, h in rows["box"][kept].tolist()])
 
 
 def place_labels(

@@ -61,7 +61,9 @@ class Station:
         self._cursor = Cursor(timeline)
         self._commands = Commands(self._guarded)
         self._step: Step | None = None
-        self._is_shown = self._is_stuck = self._is_closed = False  # Stuck after a failure, until the next command.
+        self._is_shown = self._is_stuck = self._is_closed = (
+            False  # Stuck after a failure, until the next command or pair.
+        )
         self._due: int | None = None
         self._skipped = 0
         self._thread: threading.Thread | None = None
@@ -204,9 +206,9 @@ class Station:
                 self._guarded(lambda: self._load_saved(clip))
             while not self._is_closed:
                 if self._commands.carry_out(self._wait_s()):
-                    self._is_shown = self._is_stuck = False
-                self._is_stuck = self._is_stuck or not (self._guarded(self._advance) or self.timeline.is_growing)
-                self._cursor.playing &= not self._is_stuck
+                    self._is_shown = False
+                self._is_stuck = not self._guarded(self._advance)
+                self._cursor.playing &= self.timeline.is_growing or not self._is_stuck
                 self._recording.check()
                 yield self._publish()
         finally:
@@ -221,6 +223,8 @@ class Station:
         self._is_shown = False
         self._engine.show_saved(saved_targets(clip))
         self._reporter.show_saved(saved_events(clip))
+        if self._journal:
+            self._journal.begin_with(self._engine.run.annotations)
 
     def _wait_s(self) -> float | None:
         if self._is_stuck:

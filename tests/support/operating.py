@@ -38,7 +38,10 @@ class Operated(Station):
         return self.until().step
 
     def draw_live(self, box=None, **options):
-        pair = self.until(lambda state: state.step.pair.frames[0]).step.pair
+        cameras = self.timeline.cameras
+        pair = self.until(
+            lambda s: s.step.pair.index > 3 and all(s.step.pair.frames[role] for role in cameras)
+        ).step.pair
         self.draw(box or truth(pair.frames[0].arrived_s), pair, **options)
         return self.until()
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from enum import Enum
+from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPen, QTransform
+from PySide6.QtGui import QColor, QFont, QPainter, QPen, QPolygonF, QTransform
 
 from duotrack.gui import theme
 from duotrack.render import colours
@@ -46,6 +47,12 @@ def adjusted(rectangle: QRectF, grip: Grip, by: QPointF) -> QRectF:
     return rectangle.adjusted(left * by.x(), top * by.y(), right * by.x(), bottom * by.y()).normalized()
 
 
+@lru_cache(maxsize=128)
+def _polygon(points: tuple[tuple[float, float], ...]) -> QPolygonF:
+    """Made once for both views."""
+    return QPolygonF([QPointF(x, y) for x, y in points])
+
+
 def paint_marks(painter: QPainter, marks: Sequence[Mark], to_widget: QTransform, area: QRect, *, grips: bool) -> None:
     line, shadow, metrics = theme.line(), theme.translucent(colours.INK, 140), painter.fontMetrics()
     scale, left, top = to_widget.m11(), to_widget.dx(), to_widget.dy()
@@ -55,12 +62,15 @@ def paint_marks(painter: QPainter, marks: Sequence[Mark], to_widget: QTransform,
 
     for mark in marks:
         if mark.trail:
-            painter.setPen(QPen(theme.translucent(mark.colour, 190), 0.75 * line))
-            painter.drawPolyline([QPointF(x * scale + left, y * scale + top) for x, y in mark.trail])
+            # Qt draws a line of one pixel several times faster, which counts with dozens of targets.
+            painter.setPen(QPen(theme.translucent(mark.colour, 190), line * (0.75 if mark.selected else 0.5)))
+            painter.drawPolyline(to_widget.map(_polygon(mark.trail)))
     for mark in sorted(marks, key=lambda mark: (mark.label_below, mark.selected)):  # Thin lines over thick ones.
         rectangle, width = QRectF(*to_view(mark.box)), line * (1.25 if mark.selected else 0.8)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(QPen(shadow, width + 2))
         painter.drawRect(rectangle)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(QColor(mark.colour), width, Qt.PenStyle.DashLine if mark.dashed else Qt.PenStyle.SolidLine))
         painter.drawRect(rectangle)
         for grip in (Grip.LEFT, Grip.TOP, Grip.RIGHT, Grip.BOTTOM) if grips and mark.selected else ():

@@ -40,10 +40,11 @@ def write_annotations(log: Path, *lines: Footage | Annotation, anew: bool = Fals
         file.writelines(_lines().dump_json(line) + b"\n" for line in lines)
 
 
-def read_annotations(log: Path) -> tuple[Footage, Annotations] | None:
+def read_annotations(log: Path) -> tuple[Footage, Annotations, set[int]]:
+    """With the numbers of the targets that were taken away. A log from the first release has none of the three."""
+    footage, annotations, seen = Footage(), Annotations(), set[int]()
     if not (path := annotations_of(log)).is_file():
-        return None
-    footage, annotations = Footage(), Annotations()
+        return footage, annotations, seen
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for number, text in enumerate(file, 1):
             try:
@@ -55,6 +56,7 @@ def read_annotations(log: Path) -> tuple[Footage, Annotations] | None:
                 raise UserError(f"{path}, line {number}, is damaged: {problem}.") from None
             if not isinstance(line, Footage):
                 annotations = annotations.after(line)
+                seen.update(annotations.plans)
             elif (footage := line).version > VERSION:
                 raise UserError(f"{path} was made by a newer duotrack. Update to open it.")
-    return footage, annotations
+    return footage, annotations, seen - annotations.plans.keys()

@@ -9,7 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from duotrack.model.address import redact
-from duotrack.model.annotations import Annotation
+from duotrack.model.annotations import Annotation, Annotations, Restored
 from duotrack.model.events import Event
 from duotrack.model.frames import Pair
 from duotrack.storage.files import check_space, unused_path
@@ -29,7 +29,7 @@ class Journal:
     """The folder is made when there is first something to put in it. Every row is flushed at once."""
 
     def __init__(self, footage: Footage) -> None:
-        self._footage = footage
+        self._first_lines: list[Footage | Annotation] = [footage]
         self.folder: Path | None = None
         self._name = f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
         self._parent = logs_folder()
@@ -37,12 +37,17 @@ class Journal:
         self._writes = 0
         self._log: TrackLog | None = None
 
+    def begin_with(self, annotations: Annotations) -> None:
+        """Those of a recording, whose targets may come to be recomputed."""
+        self._first_lines.append(Restored(annotations.plans))
+        self._names.update({number: plan.name for number, plan in annotations.plans.items()})
+
     def _path(self, name: str) -> Path:
         if self.folder is None:
             folder = unused_path(self._parent / self._name)
             folder.mkdir(parents=True)
             self.folder = folder
-            write_annotations(folder / TRACK_FILE, self._footage)
+            write_annotations(folder / TRACK_FILE, *self._first_lines)
         return self.folder / name
 
     def add_results(self, pair: Pair, results: Mapping[int, TrackResult]) -> None:

@@ -150,7 +150,7 @@ def test_labels_go_by_time_where_the_log_numbers_its_frames_otherwise(clip, tmp_
 @pytest.mark.parametrize(
     ("other", "has_annotations", "cause"),
     [
-        ({"flip": -1}, True, "another visible picture"),
+        ({"flip": -1}, True, "another first visible picture"),
         ({"fps": 30}, False, "its times"),
         ({"count": 10}, False, "past the end"),
         ({"width": 160}, False, "outside the picture"),

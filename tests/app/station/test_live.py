@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+from calibration import Calibration, CameraGeometry
 from duotrack.capture.inputs import open_input
 from duotrack.capture.live import rig as rig_module
 from duotrack.export.labels import labels_of
@@ -20,7 +21,7 @@ from duotrack.render.colours import target_colour
 from duotrack.storage.recordings import recorder
 from duotrack.storage.snapshots import save_snapshot
 from tests.support.operating import rows_of
-from tests.support.synthetic import fake_rig, is_near, near_colour, picture, truth
+from tests.support.synthetic import SIZE, fake_rig, is_near, near_colour, picture, truth
 from tracker_core import Box, State
 
 
@@ -218,3 +219,17 @@ def test_a_camera_that_comes_back_larger_keeps_its_target_and_another_shape_is_a
     assert ("Visible camera changed shape" in state.alarms) != is_scaled
     if is_scaled:
         assert min(station.until(follows).step.results[1].weights) > 0.1
+
+
+def test_another_calibration_recomputes_a_recordings_targets_under_their_names(station, operate, tmp_path):
+    station.draw_live()
+    station.rename(1, "Van")
+    station.start_recording(folder := tmp_path / "night")
+    station.run_for(0.6)
+    station.close()
+    replayed = operate(open_input([str(folder)]))
+    last = replayed.until().target.history.indices()[-1]
+    saved = replayed.at(last).results[1]
+    replayed.calibrate(Calibration(np.eye(3), CameraGeometry(*SIZE), CameraGeometry(*SIZE)).nudged(2, 0))
+    assert replayed.at(last).results[1] != saved and is_near(replayed.state.step.results[1].box, saved.box)
+    assert read_results(replayed.state.log_folder / "track.csv", replayed.timeline)[1].name == "Van"

@@ -97,7 +97,7 @@ def test_results_follow_from_the_annotations_whatever_the_way_to_them(station, o
         )()
     station.at(LAST)
     log = station.state.log_folder / "track.csv"
-    _, annotations = read_annotations(log)
+    _, annotations, _ = read_annotations(log)
     with open_input(files) as clip:
         afresh = replay.ReplayEngine(
             replace(station.state.run, timeline=clip, annotations=type(annotations)(), targets={})
