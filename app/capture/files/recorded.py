@@ -18,6 +18,7 @@ from duotrack.model.spec import SourceSpec
 from duotrack.storage.recordings.format import RecordedCamera, read_description
 from duotrack.storage.recordings.index import read_pairs
 
+_PLAYING_FRAMES = 15  # This many in order after a jump, or any from the start, are taken for playing.
 _UNFLUSHED_S = 1.5  # How much of the table may be ahead of the videos after a crash.
 
 
@@ -30,14 +31,18 @@ class RecordedStream(Stream):
         self._places = rows[:, :2].astype(np.int64)
         self._file: VideoFile | None = None
         self._convert = FrameConverter(role)
+        self._last, self._playing_from = -1, 0
 
     def read(self, index: int) -> Image:
         number, pts_ms = self._places[index].tolist()
         segment = self._camera.segments[number - 1]
-        if self._file is None or self._file.path.name != segment.file:
+        if index != self._last + 1:
+            self._playing_from = index and index + _PLAYING_FRAMES
+        self._last, for_jumps = index, segment.upright and index < self._playing_from
+        if self._file is None or (self._file.path.name, self._file.for_jumps) != (segment.file, for_jumps):
             self.close()
             try:
-                self._file = VideoFile(self._folder / segment.file, self._role, self._convert, is_ours=segment.upright)
+                self._file = VideoFile(self._folder / segment.file, self._role, self._convert, for_jumps=for_jumps)
             except UserError as error:
                 raise DamagedFrameError(str(error)) from None
         image = self._file.at_milliseconds(pts_ms)

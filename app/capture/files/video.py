@@ -38,17 +38,20 @@ class FrameConverter:
 class VideoFile:
     """Finds frames by their timestamp, which stays exact where frame numbers do not (gaps, variable rates).
 
-    One that `is_ours` was encoded by the recorder, with frequent key frames and none reordered, so seeks faster.
+    `for_jumps` suits the recorder's own files, with frequent key frames and none reordered. It spares the probing and
+    the decoder's threads, whose buffers take longer to allocate than a few frames take to decode.
     """
 
-    def __init__(self, path: Path, role: Role, convert: FrameConverter | None = None, *, is_ours: bool = False) -> None:
-        self.path, self.role, self._is_ours = path, role, is_ours
+    def __init__(
+        self, path: Path, role: Role, convert: FrameConverter | None = None, *, for_jumps: bool = False
+    ) -> None:
+        self.path, self.role, self.for_jumps = path, role, for_jumps
         self._convert = convert or FrameConverter(role)
         self._open()
 
     def _open(self) -> None:
         try:
-            self._container = av.open(str(self.path.absolute()), options=_UNPROBED if self._is_ours else {})
+            self._container = av.open(str(self.path.absolute()), options=_UNPROBED if self.for_jumps else {})
         except av.FFmpegError as error:
             raise UserError(f"{self.path} is not a video, or is cut short ({error.strerror}).") from None
         if not self._container.streams.video or self._container.format.name in _TEXT_FORMATS:
@@ -58,7 +61,7 @@ class VideoFile:
         if self._stream.codec_context is None:
             raise UserError(f"{self.path} uses a video codec that cannot be decoded.")
         check_size((self._stream.codec_context.width, self._stream.codec_context.height), str(self.path))
-        self._stream.codec_context.thread_type = "AUTO"
+        self._stream.codec_context.thread_type = "SLICE" if self.for_jumps else "AUTO"
         self.tick_s = float(self._stream.time_base or 1)
         self.fps = float(self._stream.guessed_rate or self._stream.average_rate or DEFAULT_FPS)
         self._frames = self._decode()
@@ -87,7 +90,7 @@ class VideoFile:
 
     def at_timestamp(self, pts: int) -> Image:
         current = self._current.pts if self._current else None
-        ahead_s = _DECODE_AHEAD_S / (4 if self._is_ours else 1)
+        ahead_s = _DECODE_AHEAD_S / (4 if self.for_jumps else 1)
         if current is None or not 0 <= (pts - current) * self.tick_s <= ahead_s:
             self._seek(pts)
         while self._current is not None and (self._current.pts is None or self._current.pts < pts):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
+from pydantic_core import to_json
 
 from duotrack.model.annotations import Annotation, Annotations
 from duotrack.model.errors import UserError
@@ -37,7 +38,7 @@ def annotations_of(log: Path) -> Path:
 
 def write_annotations(log: Path, *lines: Footage | Annotation, anew: bool = False) -> None:
     with annotations_of(log).open("wb" if anew else "ab") as file:
-        file.writelines(_lines().dump_json(line) + b"\n" for line in lines)
+        file.writelines(to_json(line) + b"\n" for line in lines)
 
 
 def read_annotations(log: Path) -> tuple[Footage, Annotations, set[int]]:
