@@ -38,8 +38,8 @@ class FrameConverter:
 class VideoFile:
     """Finds frames by their timestamp, which stays exact where frame numbers do not (gaps, variable rates).
 
-    `for_jumps` suits the recorder's own files, with frequent key frames and none reordered. It spares the probing and
-    the decoder's threads, whose buffers take longer to allocate than a few frames take to decode.
+    `for_jumps` suits the recorder's own files, with frequent key frames and none reordered. It spares the probing
+    and the decoder's threads, whose buffers take longer to allocate than a few frames take to decode.
     """
 
     def __init__(
