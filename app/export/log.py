@@ -13,7 +13,7 @@ from duotrack.storage.logs.track_log import TrackLog
 
 def annotate_log(run: Run, log: Path) -> None:
     """Say beside a log which footage it is of, and what its targets are."""
-    if (log := log.resolve()).is_file():  # Not a pipe or a terminal.
+    if log.is_file() and not log.is_symlink():  # Not a pipe, or /dev/stdout.
         write_annotations(
             log.resolve(), Footage(run.timeline.about.likenesses), Restored(run.annotations.plans), anew=True
         )

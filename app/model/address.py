@@ -19,12 +19,12 @@ _FLAGS = re.IGNORECASE | re.DOTALL
 _LOCAL = re.compile(r"[/\\]|\.\.?[/\\]|[a-z]:[/\\]", _FLAGS)
 # From the first colon to the last "@". The scheme may have been forgotten.
 _LOGIN = re.compile(rf"(?P<scheme>\s*{_SCHEME})?+(?P<user>[^:]*):(?P<secret>.*)@", _FLAGS)
+_HIDDEN_ALREADY = r"\*\*\*(?:&[\w.-]+=[\w.,:/-]*)*\Z"
+_CHANNEL = r"[&_](?:channel|subtype|stream|camera)=\d{1,3}(?:\.sdp)?"
 # To the end, but for the numbers that tell one camera's streams apart.
-_QUERY = re.compile(
-    rf"{_KEY}(?!\*\*\*(?:&|\Z))(?P<secret>.+?)(?:[&_](?:channel|subtype|stream|camera)=\d{{1,3}}(?:\.sdp)?)*\Z", _FLAGS
-)
+_QUERY = re.compile(rf"{_KEY}(?!{_HIDDEN_ALREADY})(?P<secret>.+?)(?:{_CHANNEL})*\Z", _FLAGS)
 _BEFORE_QUERY = re.compile(rf"[^:]*://(?:.*@)?[\w.:\[\]-]+(?=[/?][^@]*?{_KEY})", _FLAGS)
-_IN_TEXT = re.compile(rf"({_SCHEME}[^:\n]*:)(?!\*\*\*).*(?=@)|({_KEY})(?!\*\*\*)\S.*", re.IGNORECASE)
+_IN_TEXT = re.compile(rf"({_SCHEME}[^:\n]*:)(?!\*\*\*).*(?=@)|([?&_]\w*{_KEY})(?!\*\*\*)\S.*", re.IGNORECASE)
 
 
 def redact(text: str) -> str:

@@ -17,6 +17,7 @@ from duotrack.model.address import Address, redact
             "rtsp://cam/user=u&password=a_b&channel=2&stream=0.sdp",
             "rtsp://cam/user=u&password=***&channel=2&stream=0.sdp",
         ),
+        ("rtsp://cam/x?password=***&b", "rtsp://cam/x?password=***"),
         ("rtsp://u:pw@cam/x?token=t", "rtsp://u:***@cam/x?token=***"),
         ("rtsp://cam:554/x?password=a@b", "rtsp://cam:***"),
     ],
@@ -48,4 +49,5 @@ def test_an_at_sign_in_a_query_does_not_move_the_host():
 def test_text_from_elsewhere_is_hidden_and_ours_is_left_readable():
     assert redact("Cannot open 'rtsp://a b:c d@cam/x'") == "Cannot open 'rtsp://a b:***@cam/x'"
     ours = "rtsp://u:***@cam/1?pwd=*** and rtsp://u:***@cam/2 cannot be reached."
-    assert redact(ours) == ours
+    assert redact(ours) == ours and redact("Write KEY=VALUE.") == "Write KEY=VALUE."
+    assert redact("Cannot open rtsp://cam/user=u_password=a b") == "Cannot open rtsp://cam/user=u_password=***"
