@@ -44,7 +44,7 @@ class Composer:
         self._views_height = round(self._scale * np.clip(1280 / len(cameras) * shape, 360, 480))
         self._chart = WeightChart((self._width, self._height - self._views_height), SCREEN, cameras)
         self._start_s, self._end_s = first.pair.time_s, end_s
-        self._page: int | None = None
+        self._layout: tuple[int, bool] | None = None  # The plot's page, and whether it has its target yet.
         self._display = ThermalDisplay()
         self._blank = np.full((self._views_height, self._width, 3), _bgr(SCREEN.background), np.uint8)
 
@@ -63,8 +63,8 @@ class Composer:
     def _plot(self, time_s: float) -> Image:
         fits = self._end_s - self._start_s <= 1.25 * PAGE_S
         page = 0 if fits else math.floor((time_s - self._start_s) / PAGE_S)
-        if page != self._page:
-            self._page, start_s = page, self._start_s + page * PAGE_S
+        if (layout := (page, self._selected in self._run.targets)) != self._layout:
+            self._layout, start_s = layout, self._start_s + page * PAGE_S
             self._chart.lay_out(self._run, self._selected, start_s, self._end_s if fits else start_s + PAGE_S)
         target = self._run.targets.get(self._selected)
         return self._chart.picture(target.history if target else None, time_s)

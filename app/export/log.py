@@ -11,12 +11,11 @@ from duotrack.storage.logs.annotations import Footage, annotations_of, write_ann
 from duotrack.storage.logs.track_log import TrackLog
 
 
-def annotate_log(run: Run, log: Path) -> None:
-    """Say beside a log which footage it is of, and what its targets are."""
-    if log.is_file() and not log.is_symlink():  # Not a pipe, or /dev/stdout.
-        write_annotations(
-            log.resolve(), Footage(run.timeline.about.likenesses), Restored(run.annotations.plans), anew=True
-        )
+def annotate_log(run: Run, log: Path) -> bool:
+    """Say beside a log which footage it is of, and what its targets are. A pipe, or /dev/stdout, has no beside."""
+    if is_file := log.is_file() and not log.is_symlink():
+        write_annotations(log, Footage(run.timeline.about.likenesses), Restored(run.annotations.plans), anew=True)
+    return is_file
 
 
 def export_log(run: Run, path: Path) -> None:

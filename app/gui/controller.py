@@ -95,6 +95,12 @@ class Controller(QObject):
             self.adding = False
             self.drew.emit()
 
+    def point_at(self, x: float, y: float) -> None:
+        if self.step:
+            self.send(Station.point_at, x, y, self.step.pair)
+            self.adding = False
+            self.drew.emit()
+
     def track_label(self) -> None:
         if (station := self.station) and (label := station.timeline.about.first_box):
             station.draw(label[1], station.timeline.pair(label[0]))

@@ -29,6 +29,7 @@ class Plan:
     trackers: Mapping[int, TrackerChoice] = field(default_factory=dict)  # By the frame from which each is wanted.
     compared_with: int | None = None  # For a second tracker, the target whose boxes it shares.
     end: int | None = None  # The first frame without it.
+    is_automatic: bool = False  # It started by itself and ends by itself, unless the user draws it again.
 
     def tracker_at(self, frame: int) -> TrackerChoice:
         since = max((at for at in self.trackers if at <= frame), default=min(self.trackers, default=None))
@@ -59,6 +60,7 @@ class Drawn:
     frame: int
     box: Box
     tracker: TrackerChoice
+    is_automatic: bool = False
     kind: Literal["drawn"] = "drawn"
 
 
@@ -141,8 +143,9 @@ class Annotations:
     def _changes(self, annotation: Annotation) -> Changes:
         plans = self.plans
         match annotation:
-            case Drawn(number, frame, box, tracker):
-                drawn = {number: plans.get(number, Plan(default_name(number))).using(tracker, frame)}
+            case Drawn(number, frame, box, tracker, is_automatic):
+                plan = plans.get(number, Plan(default_name(number))).using(tracker, frame)
+                drawn = {number: replace(plan, is_automatic=is_automatic, end=None if plan.is_automatic else plan.end)}
                 drawn |= {other: plans[other] for other in self.comparisons_of(number)}
                 return {
                     n: replace(p, boxes={**p.boxes, frame: box}, end=p.end if (p.end or 0) > frame else None)

@@ -7,7 +7,8 @@ from dataclasses import replace
 from duotrack.model.annotations import Annotations, Drawn
 from duotrack.model.clock import now_s
 from duotrack.model.frames import Pair
-from duotrack.pipeline.engine import CHECKPOINT_STEP, Engine, Head, Kept
+from duotrack.pipeline.engine import CHECKPOINT_STEP, Engine, Kept
+from duotrack.pipeline.head import Head
 from duotrack.pipeline.step import Step
 
 _CATCH_UP_SPEED = 2.0  # At least this many times real time, skipping pairs if the tracker is too slow for that.
@@ -16,7 +17,7 @@ _CATCH_UP_SPEED = 2.0  # At least this many times real time, skipping pairs if t
 class LiveEngine(Engine):
     """Its checkpoints hold the scene alone, for a box that is drawn on a picture of some seconds ago."""
 
-    def due(self, cursor: int) -> int | None:
+    def due(self, cursor: int, *, playing: bool = False) -> int | None:
         span = self.run.timeline.span
         return span[-1] if span and (self._head is None or span[-1] > self._head.index) else None
 
@@ -32,31 +33,32 @@ class LiveEngine(Engine):
         if index >= max(self._checkpoints, default=-CHECKPOINT_STEP) + CHECKPOINT_STEP:
             oldest = self.run.timeline.span[0] - 1
             self._checkpoints = {at: each for at, each in self._checkpoints.items() if at >= oldest}
-            self._checkpoints[index] = Head(index, deepcopy(self._head.reader))
+            self._checkpoints[index] = Head(self._head.first, index, deepcopy(self._head.reader))
         return step
 
     def revise(self, annotations: Annotations, kept: Kept) -> None:
-        plans = {number: plan for number, plan in annotations.plans.items() if plan.end is None}
-        targets = {number: self._with_plan(number, plan, kept) for number, plan in plans.items()}
+        before = self.run.targets
+        self._use(annotations, kept)
         for number, (target, follower) in kept.items():
-            now = self.run.targets.get(number)
-            if self._head and follower and (now is None or now.plan.boxes != target.plan.boxes):
-                targets[number] = replace(targets[number], failure=None)
+            is_back = number not in before or before[number].plan.boxes != target.plan.boxes
+            if self._head and follower and is_back and number in self.run.targets:
+                self._put(number, replace(self.run.targets[number], failure=None))
                 self._head.followers[number] = follower
-        self.run = replace(self.run, annotations=replace(annotations, plans=plans), targets=targets)
 
     def draw(self, annotations: Annotations, drawn: Drawn, pair: Pair) -> list[Step]:
         """The new trackers go alone from that pair to the head, and there join the others."""
         steps = [] if self._head and self._head.index >= pair.index else [self.step(self.run.timeline.span[-1])]
         assert self._head
         reader, scene = (None, self.scene_at(pair)) if self._is_head(pair) else self._fork(pair)
-        begun = self._begin_all(annotations, drawn, scene)
+        begun, self._forked = self._begin_all(annotations, drawn, scene), None
         caught_up = [(pair, {number: result for number, (_, result) in begun.items()})]
         for later in self._catching_up(pair, self._head.index):
             assert reader
             scene = self._read(reader, later)
             caught_up.append((later, {number: each.follow(scene) for number, (each, _) in begun.items()}))
         self.revise(annotations, {})
+        if reader and self._head.followers.keys() <= begun.keys() and caught_up[-1][0].index == self._head.index:
+            self._head.reader, self._scene = reader, (caught_up[-1][0], scene)  # This one knows the new target's past.
         for number, (follower, _) in begun.items():
             self._put(number, replace(self.run.targets[number], failure=None))
             self.run.targets[number].history.truncate(pair.index)

@@ -7,8 +7,10 @@ import numpy as np
 
 from calibration import Calibration
 from duotrack.model.annotations import Annotations, Drawn, Plan
+from duotrack.model.choice import TrackerChoice
 from duotrack.model.frames import Pair
-from duotrack.pipeline.engine import CHECKPOINT_STEP, Engine, Head, Kept
+from duotrack.pipeline.engine import CHECKPOINT_STEP, Engine, Kept
+from duotrack.pipeline.head import Head
 from duotrack.pipeline.run import LAST, Run
 from duotrack.pipeline.step import Step
 from duotrack.pipeline.target import Target, Targets
@@ -24,15 +26,17 @@ _NOTHING, _SCENE, _FOLLOWED = range(3)
 class ReplayEngine(Engine):
     def __init__(self, run: Run, *, can_go_back: bool = True) -> None:
         super().__init__(run)
-        self._can_go_back = can_go_back
+        self.keeps_ended = self._can_go_back = can_go_back
         self._done = np.zeros(len(run.timeline.span), np.int8)
+        self._reviewed = np.zeros(len(self._done), bool)  # For arrivals, which are looked for once on each pair.
+        self._admitted_from: list[int] = []  # Where that was last switched on.
         self._wanted = 0  # The pairs stepped on the way to this one only bring the head there.
         self._saved: Targets = {}
         self._recalibrated_from = LAST
 
     def show_saved(self, targets: Targets) -> None:
         """A recording's own results, each shown as it was until a change recomputes it."""
-        self._saved = targets
+        self._saved, self._last_number = targets, max(targets, default=0)
         self.run = replace(self.run, annotations=Annotations({n: t.plan for n, t in targets.items()}), targets=targets)
 
     def change_from(self, cursor: int) -> int:
@@ -41,39 +45,46 @@ class ReplayEngine(Engine):
     def reach(self, cursor: int) -> int:
         return max(cursor - MAX_CATCH_UP, 0)
 
-    def due(self, cursor: int) -> int | None:
+    def due(self, cursor: int, *, playing: bool = False) -> int | None:
         done = self._done
+        if self.auto_tracker and done[cursor] and not self._reviewed[cursor]:
+            self._forget_from(cursor)
         if done[cursor]:
             return None
-        if self._head and self._head.index == cursor - 1 and done[cursor - 1]:
+        if self._head and self._head.index == cursor - 1 and cursor and done[cursor - 1]:
             self._wanted = cursor
             return cursor
         first = self.reach(cursor)
         near = done[(before := max(first - 1, 0)) : cursor + 1]
         left_off = before + 1 + np.flatnonzero((near[:-1] == _FOLLOWED) & (near[1:] == _NOTHING))
-        origins = (at for target in self.run.targets.values() for at in _origins(target))
+        origins = [*self._admitted_from, *(at for target in self.run.targets.values() for at in _origins(target))]
         self._wanted = min(
             *left_off[:1].tolist(), *(at for at in origins if first <= at < cursor and not done[at]), cursor, LAST
         )
-        return self._resume(self._wanted)
+        is_idle = not self.auto_tracker and cursor not in origins
+        return self._resume(self._wanted, hurry=playing and is_idle and self._wanted == cursor)
 
-    def _resume(self, wanted: int) -> int:
-        """Put the head at the nearest place from which it can get to `wanted`. Returns its next pair."""
+    def _resume(self, wanted: int, *, hurry: bool) -> int:
+        """Put the head at the nearest place from which it can get to `wanted`. Returns its next pair.
+
+        In a hurry, a clip that is playing with nothing to track is not held up for a lead-in.
+        """
         head = self._head
         if head is None or head.index != wanted - 1:
             unfollowed = np.flatnonzero(self._done[:wanted] != _FOLLOWED)
             began = int(unfollowed[-1]) + 1 if len(unfollowed) else 0  # No tracker runs into this pair.
-            first = self._lead_in(began)
+            first = began if hurry and began == wanted else self._lead_in(began)
             usable = [
                 each
                 for each in (*filter(None, [head]), *self._checkpoints.values())
-                if first - CHECKPOINT_STEP <= each.index < wanted and (each.index >= began or not each.followers)
+                if first - CHECKPOINT_STEP <= each.index < wanted
+                and (each.index >= began or (each.first <= first and not each.followers))
             ]
             best = max(usable, key=lambda each: each.index, default=None)
-            if head and head is not best and head.followers:
+            if head and head is not best and (head.followers or self.auto_tracker):
                 self._keep_checkpoint(head)
             if head is None or head is not best:
-                self._head, self._scene = deepcopy(best) or Head(first - 1), None
+                self._head, self._scene = deepcopy(best) or Head(first, first - 1), None
         assert self._head
         return self._head.index + 1
 
@@ -82,12 +93,22 @@ class ReplayEngine(Engine):
         assert self._head
         if index == self._wanted:
             self._mark(self._head)
+            self._reviewed[index] |= self.auto_tracker is not None
         if self._can_go_back and index % CHECKPOINT_STEP == 0 and self._done[index] and index not in self._checkpoints:
             self._keep_checkpoint(deepcopy(self._head))
         return step
 
+    def admit_arrivals(self, tracker: TrackerChoice | None, cursor: int) -> None:
+        super().admit_arrivals(tracker, cursor)
+        self._admitted_from = [cursor] if tracker else []
+        if tracker and not self._reviewed[cursor]:
+            self._forget_from(cursor)
+
+    def _admits_arrivals(self, index: int) -> bool:
+        return index == self._wanted and not self._reviewed[index]
+
     def _mark(self, head: Head) -> None:
-        self._done[head.index] = _FOLLOWED if head.followers else _SCENE
+        self._done[head.index] = _FOLLOWED if head.followers or self.auto_tracker else _SCENE
         if head.followers:  # Whatever was done further on was done without them.
             self._forget_from(head.index + 1)
 
@@ -100,7 +121,7 @@ class ReplayEngine(Engine):
             del self._checkpoints[min(costs, key=costs.__getitem__)]
 
     def _forget_from(self, index: int) -> None:
-        self._done[index:] = _NOTHING
+        self._done[index:], self._forked = _NOTHING, None
         self._checkpoints = {at: each for at, each in self._checkpoints.items() if at < index}
         if self._head and self._head.index >= index:
             self._head = self._scene = None
@@ -122,7 +143,7 @@ class ReplayEngine(Engine):
 
     def draw(self, annotations: Annotations, drawn: Drawn, pair: Pair) -> list[Step]:
         head, scene = (self._head, self._scene) if self._is_head(pair) and self._done[pair.index] else (None, None)
-        begun = self._begin_all(annotations, drawn, self.scene_at(pair))
+        begun, self._forked = self._begin_all(annotations, drawn, self.scene_at(pair)), None
         self._revise(annotations, {}, LAST)
         self._forget_from(pair.index)  # Even where the very same box was drawn before.
         for number in begun:

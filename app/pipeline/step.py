@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from duotrack.model.annotations import Annotation
 from duotrack.model.frames import Pair, Role
 from duotrack.model.spoils import Fault, Spoil
 from duotrack.pipeline.alignment import Alignment
-from tracker_core import CameraStatus, TrackResult
+from tracker_core import CameraStatus, Disagreement, TrackResult
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +21,8 @@ class Step:
     fresh: tuple[int, ...] = ()  # The targets whose results are new: not recalled, nor the same as last time.
     cameras: tuple[CameraStatus, CameraStatus] | None = None  # Where the scene was read just now.
     failures: Mapping[int, Exception] = field(default_factory=dict)  # Of the trackers that stopped here.
+    disagreement: Disagreement | None = None
+    annotations: tuple[Annotation, ...] = ()  # Of the targets that started or ended here by themselves.
 
     @property
     def fresh_results(self) -> dict[int, TrackResult]:

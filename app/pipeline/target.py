@@ -26,12 +26,17 @@ class Target:
     def is_comparison(self) -> bool:
         return self.plan.compared_with is not None
 
+    def has_ended(self, index: int) -> bool:
+        return self.plan.end is not None and index >= self.plan.end
+
     def tracker_name(self, index: int) -> str | None:
         """None where a log does not say which it was."""
         return self.plan.tracker_at(index).name if self.plan.trackers or self.starts else None
 
     def shown_at(self, index: int) -> TrackResult | None:
         """A pair that a live tracker skipped keeps the box before it, which would otherwise flicker."""
+        if self.has_ended(index):
+            return None
         if result := self.history.at(index):
             return result
         before, after = self.history.last_before(index), self.history.first_from(index)

@@ -8,11 +8,10 @@ from duotrack.model.choice import TrackerChoice
 from duotrack.model.errors import UserError
 from duotrack.model.frames import Pair
 from duotrack.model.spoils import Spoil
-from duotrack.pipeline.engine import Engine, Kept
+from duotrack.pipeline.engine import MAX_TARGETS, Engine, Kept
 from duotrack.pipeline.step import Step
 from tracker_core import Box
 
-MAX_TARGETS = 64
 _UNDO_DEPTH = 20
 
 
@@ -22,7 +21,7 @@ class Edits:
     def __init__(self, engine: Engine, save: Callable[[Annotation, list[Step]], None]) -> None:
         self._engine, self._save = engine, save
         self._earlier: deque[tuple[Restored, Kept]] = deque(maxlen=_UNDO_DEPTH)
-        self._last_number = self._selected = 0
+        self._selected = 0
 
     @property
     def can_undo(self) -> bool:
@@ -30,10 +29,13 @@ class Edits:
 
     @property
     def selected(self) -> int:
-        """The one chosen, or the newest once that has gone."""
+        """The one chosen, or the newest that the user started once that has gone."""
         targets = self._engine.run.targets
         if self._selected not in targets:
-            self._selected = max((number for number, each in targets.items() if not each.is_comparison), default=0)
+            self._selected = max(
+                (number for number, each in targets.items() if not (each.is_comparison or each.plan.is_automatic)),
+                default=0,
+            )
         return self._selected
 
     @property
@@ -44,12 +46,15 @@ class Edits:
     def select(self, number: int) -> None:
         self._selected = number
 
-    def select_next(self, by: int) -> None:
-        if numbers := list(self._engine.run.targets):
-            self._selected = numbers[(numbers.index(self.selected) + by) % len(numbers)]
+    def select_next(self, by: int, numbers: list[int]) -> None:
+        if numbers:
+            at = numbers.index(self.selected) + by if self.selected in numbers else 0
+            self._selected = numbers[at % len(numbers)]
 
     def draw(self, box: Box, pair: Pair, tracker: TrackerChoice, *, as_new: bool) -> None:
-        number = self._new_number(pair.index) if as_new or not self.selected else self.primary
+        target = self._engine.run.targets.get(self.primary)
+        is_new = as_new or target is None or (target.plan.is_automatic and not target.history.at(pair.index))
+        number = self._new_number(pair.index) if is_new else self.primary
         self.apply(Drawn(number, pair.index, box, tracker), pair)
         self._selected = number
 
@@ -59,6 +64,7 @@ class Edits:
         self.apply(Removed(tuple(numbers), self._engine.change_from(cursor) if is_live else None))
 
     def retune(self, tracker: TrackerChoice, cursor: int) -> None:
+        self._engine.auto_tracker = tracker if self._engine.auto_tracker else None
         self.apply(Retuned(self._engine.change_from(cursor), tracker))
 
     def compare(self, name: str, tracker: TrackerChoice | None, cursor: int) -> None:
@@ -69,9 +75,7 @@ class Edits:
         if tracker is None:
             self.remove(engine.run.annotations.comparisons_of(self.primary), cursor)
         else:
-            first = min(
-                engine.change_from(cursor), *(at for at in target.starts if at >= engine.reach(cursor)), 1 << 62
-            )
+            first = min([engine.change_from(cursor), *(at for at in target.starts if at >= engine.reach(cursor))])
             self.apply(Compared(self._new_number(cursor), self.primary, name, first, tracker))
 
     def spoil(self, spoils: tuple[Spoil, ...], index: int) -> None:
@@ -85,7 +89,7 @@ class Edits:
             self._engine.revise(self._engine.run.annotations.after(restored), kept)
             self._save(restored, [])
 
-    def apply(self, annotation: Annotation, pair: Pair | None = None, *, undoable: bool = True) -> None:
+    def apply(self, annotation: Annotation, pair: Pair | None = None) -> None:
         """`pair` is the one that a box was drawn on."""
         engine, before = self._engine, self._engine.run.annotations
         if (after := before.after(annotation)) == before and pair is None:
@@ -97,16 +101,11 @@ class Edits:
             steps = engine.draw(after, annotation, pair)
         else:
             engine.revise(after, {})
-        if touched and undoable:
+        if touched:
             self._earlier.append(earlier)
         self._save(annotation, steps)
 
     def _new_number(self, index: int) -> int:
-        """Never one that was used before, so that a number means one target throughout a log."""
-        targets = self._engine.run.targets
-        running = [t for t in targets.values() if t.computed_from is not None and (t.plan.end or index + 1) > index]
-        if len(running) >= MAX_TARGETS:
+        if (number := self._engine.new_number(index)) is None:
             raise UserError(f"At most {MAX_TARGETS} targets can be tracked at once.")
-        undoable = (number for restored, _ in self._earlier for number in restored.plans)
-        self._last_number = max(self._last_number, *targets, *undoable, 0) + 1
-        return self._last_number
+        return number

@@ -13,7 +13,7 @@ from duotrack.pipeline.run import Run
 from duotrack.pipeline.step import Step
 from duotrack.station.alarms import Alarms
 from duotrack.station.watch import CameraWatch, target_events
-from tracker_core import TrackResult
+from tracker_core import Disagreement, TrackResult
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +36,7 @@ class Reporter:
         self.alarms = Alarms()
         self.events: tuple[Event, ...] = ()
         self.latest: Step | None = None
+        self.disagreement: Disagreement | None = None  # The first found under the calibration in force.
         self._saved: frozenset[Event] = frozenset()
         self._cameras = {role: CameraWatch(role) for role in current_run().timeline.cameras}
 
@@ -46,6 +47,9 @@ class Reporter:
     def add_step(self, step: Step, *, is_newest: bool = True) -> None:
         """One that is not the newest has only the results of a target that is catching up."""
         run = self._current_run()
+        for annotation in step.annotations:
+            self.add_annotation(annotation, ())
+        self.disagreement = self.disagreement or (None if step.spoils else step.disagreement)
         if step.fresh:
             results = step.fresh_results
             self._send(lambda sink: sink.add_results(step.pair, results), is_spoiled=bool(step.spoils))

@@ -32,6 +32,17 @@ class State:
     skipped: int = 0  # Live pairs that came while the station was busy.
     recording: RecordingStatus | None = None  # The one that is running, or the last.
     log_folder: Path | None = None
+    auto_start: bool = False
+    disagreement: str = ""  # What to tell the user, once the cameras have been seen to disagree.
+
+    @property
+    def listed(self) -> list[int]:
+        """The targets, but for those that come and go by themselves and are not on the pair on show."""
+        here = self.step.results if self.step else {}
+        plans = self.run.annotations.plans
+        return [
+            n for n, plan in plans.items() if n in here or not plans.get(plan.compared_with or 0, plan).is_automatic
+        ]
 
     @property
     def target(self) -> Target | None:

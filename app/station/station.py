@@ -105,24 +105,37 @@ class Station:
 
     def draw(self, box: Box, pair: Pair, *, as_new: bool = False) -> None:
         """Start the selected target again from this box, or a new one."""
+        self._start(lambda _: box, pair, as_new=as_new)
+
+    def point_at(self, x: float, y: float, pair: Pair) -> None:
+        """Start a new target on whatever stands out there."""
+        self._start(lambda seen: self._engine.scene_at(seen).box_at(x, y), pair, as_new=True)
+
+    def set_auto_start(self, is_on: bool) -> None:
+        """Whatever comes into view becomes a target. Those that have started so go on, and end, when it is off."""
+        tracker = self._tracker or TrackerChoice()
+        wanted = tracker if is_on else None
+        self._commands.add_edit(lambda: self._engine.admit_arrivals(wanted, self._cursor.index), tracker.name)
+
+    def _start(self, find_box: Callable[[Pair], Box], pair: Pair, *, as_new: bool) -> None:
         tracker = self._tracker or TrackerChoice()
 
-        def draw() -> None:
-            cursor = self._cursor
-            self._edits.draw(box, self._pair(pair.index, pair), tracker, as_new=as_new)
+        def start() -> None:
+            cursor, seen = self._cursor, self._pair(pair.index, pair)
+            self._edits.draw(find_box(seen), seen, tracker, as_new=as_new)
             if not self.timeline.is_growing and cursor.index - pair.index > _MAX_UNTRACKED:
                 cursor.playing |= cursor.is_at_end
                 cursor.seek(pair.index)
 
         if not self.timeline.is_growing:
             self.seek(pair.index)
-        self._commands.add_edit(draw, tracker.name)
+        self._commands.add_edit(start, tracker.name)
 
     def select(self, number: int) -> None:
         self._commands.add_edit(lambda: self._edits.select(number))
 
     def select_next(self, by: int) -> None:
-        self._commands.add_edit(lambda: self._edits.select_next(by))
+        self._commands.add_edit(lambda: self._edits.select_next(by, self.state.listed))
 
     def rename(self, number: int, name: str) -> None:
         self._commands.add_edit(lambda: self._edits.apply(Named(number, name)))
@@ -160,6 +173,7 @@ class Station:
     def calibrate(self, calibration: Calibration | None) -> None:
         def calibrate() -> None:
             self._reporter.look_again_from(self._engine.calibrate(calibration, self._cursor.index))
+            self._reporter.disagreement = None
             self._recording.calibrate(calibration)
 
         self._commands.add(calibrate)
@@ -261,7 +275,7 @@ class Station:
 
     def _next(self) -> int | None:
         if self._is_tracking:
-            return self._engine.due(self._cursor.index)
+            return self._engine.due(self._cursor.index, playing=self._cursor.playing)
         newest, latest = self.timeline.span[-1], self._reporter.latest
         return newest if self.timeline.is_growing and (latest is None or newest > latest.pair.index) else None
 
@@ -291,7 +305,11 @@ class Station:
     def _publish(self, busy: str = "") -> State:
         reporter, commands, due = self._reporter, self._commands, None if self._is_stuck else self._due
         reporter.update_alarms(self._step)
-        behind = 0 if due is None or not self._engine.run.targets else self._cursor.index - due
+        behind = (
+            0
+            if due is None or not (self._engine.run.targets or self._engine.auto_tracker)
+            else self._cursor.index - due
+        )
         self.state = State(
             run=self._engine.run,
             generation=commands.taken,
@@ -310,5 +328,7 @@ class Station:
             skipped=self._skipped,
             recording=self._recording.status,
             log_folder=self._journal.folder if self._journal and reporter.journal else None,
+            auto_start=self._engine.auto_tracker is not None,
+            disagreement=f"The cameras disagree: {reporter.disagreement}." if reporter.disagreement else "",
         )
         return self.state

@@ -1,5 +1,6 @@
 """What the window's benchmarks share."""
 
+import math
 import os
 import tempfile
 import time
@@ -51,16 +52,17 @@ def gui_gaps_ms(seconds):
 
 
 class Crowd:
-    """Eight figures that sway on a textured ground, drawn beforehand so that the cameras cost nothing."""
+    """Figures that sway on a textured ground, drawn beforehand so that the cameras cost nothing."""
 
     FRAMES = 90
 
-    def __init__(self, size):
+    def __init__(self, size, count=8):
         rng = np.random.default_rng(1)
-        self._unit = size[0] // 16
+        self._count, self._columns = count, math.ceil(math.sqrt(2 * count))
+        self._unit = size[0] // (4 * self._columns)
         ground = cv2.resize(rng.integers(50, 110, (48, 64, 3), np.uint8), size)
         looks = [
-            cv2.resize(look, (self._unit, 2 * self._unit)) for look in rng.integers(90, 250, (8, 6, 4, 3), np.uint8)
+            cv2.resize(look, (self._unit, 2 * self._unit)) for look in rng.integers(90, 250, (count, 6, 4, 3), np.uint8)
         ]
         self._frames = []
         for number in range(self.FRAMES):
@@ -71,7 +73,10 @@ class Crowd:
 
     def _boxes(self, number):
         unit, phase = self._unit, 2 * np.pi * number / self.FRAMES
-        places = ((1.5 + 4 * (n % 4) + 0.8 * np.sin(phase + n), 2 + 5 * (n // 4)) for n in range(8))
+        places = (
+            (1.5 + 4 * (n % self._columns) + 0.8 * np.sin(phase + n), 2 + 5 * (n // self._columns))
+            for n in range(self._count)
+        )
         return [Box(round(x * unit), y * unit, unit, 2 * unit) for x, y in places]
 
     def boxes_on(self, pair):

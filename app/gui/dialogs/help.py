@@ -9,6 +9,7 @@ from duotrack.gui import theme
 from duotrack.gui.widgets import plain_label
 
 _MOUSE = [
+    ("Click", "Add a target on what is there"),
     ("Drag", "Draw the selected target's box again"),
     ("Shift+drag", "Add a target"),
     ("Click a box", "Select it"),

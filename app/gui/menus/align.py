@@ -17,6 +17,7 @@ from duotrack.model.errors import UserError
 from duotrack.model.frames import Image
 from duotrack.pipeline.step import Step
 from duotrack.station.memory import remember_rig
+from duotrack.station.state import State
 from duotrack.station.station import Station
 from duotrack.storage.user.calibrations import save_named, saved_calibrations
 
@@ -47,7 +48,7 @@ class AlignmentControl(QObject):
         super().__init__(window)
         self._window, self._controller, self._banner = window, controller, banner
         self._problem: str | None = None
-        self._is_unchecked = False
+        self._is_unchecked, self._disagreement = False, ""
         self.menu = QMenu("Align", window)
         self.wizard = action(window, "Align the cameras…", self._open_wizard, "Ctrl+L")
         self.edges = action(window, "Check with thermal edges", lambda: None, "E")
@@ -68,6 +69,7 @@ class AlignmentControl(QObject):
         self.menu.aboutToShow.connect(self._fill_menu)
         controller.opened.connect(self._reset)
         controller.stepped.connect(self._check)
+        controller.changed.connect(self._tell_of_disagreement)
 
     @property
     def _calibration(self) -> Calibration | None:
@@ -90,7 +92,7 @@ class AlignmentControl(QObject):
         self._is_unchecked = True
 
     def _reset(self) -> None:
-        self._problem, self._is_unchecked = None, False
+        self._problem, self._is_unchecked, self._disagreement = None, False, ""
         self.edges.setChecked(False)
 
     def _check(self, step: Step) -> None:
@@ -105,6 +107,14 @@ class AlignmentControl(QObject):
             self.edges.setChecked(True)
             text = "Check that the cameras have not moved: the orange thermal edges should lie on the visible ones."
             self._banner.say(text, offer=("They line up", lambda: self.edges.setChecked(False)), topic=_TOPIC)
+
+    def _tell_of_disagreement(self, state: State) -> None:
+        if state.disagreement != self._disagreement:
+            self._disagreement = state.disagreement
+            self._banner.dismiss("disagreement")
+            if state.disagreement:
+                offer = "Align the cameras…", self._open_wizard
+                self._banner.say(state.disagreement, theme.WARNING, offer, "disagreement")
 
     def _fill_menu(self) -> None:
         self._saved.clear()

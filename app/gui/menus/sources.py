@@ -48,7 +48,7 @@ class Opener(QObject):
         if about.notes:
             self._banner.say(" ".join(about.notes), theme.WARNING, topic="notes")
         if about.first_box:
-            text = "This clip comes with a labelled target. Track it, or drag a box of your own."
+            text = "This clip comes with a labelled target. Track it, or click one of your own."
             self._banner.say(text, offer=("Track the labelled target", self._controller.track_label), topic="label")
         if about.arguments:
             memory.remember_input(about.arguments)

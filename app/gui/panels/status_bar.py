@@ -71,13 +71,13 @@ class StatusBar(QStatusBar):
         elif state.busy:
             text = state.busy
         elif self._controller.adding:
-            text = "Drag a box around the new target. Esc cancels."
+            text = "Click the new target, or drag a box around it. Esc cancels."
         elif result:
-            text = (
-                f"{result.state.title()}  ·  confidence {result.confidence:.0%}  ·  drag to redraw, Shift+drag to add"
-            )
+            text = f"{result.state.title()}  ·  confidence {result.confidence:.0%}  ·  drag to redraw, click to add"
+        elif state.auto_start:
+            text = "Whatever moves into view becomes a target. Click one to see its weights."
         else:
-            text = "Drag a box around the target in either view. Scroll to zoom; drag with the right button to pan."
+            text = "Click the target in either view, or drag a box around it. Scroll to zoom; right drag to pan."
         self.activity.setText(
             self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.activity.width() - 12)
         )

@@ -47,6 +47,8 @@ class TargetPanel(QWidget):
         self.add = switch(window, "Add a target", self._set_adding, "N")
         self.add.setIcon(theme.icon("plus-box-outline"))
         self.add.setIconText("Add target")
+        self.auto = switch(window, "Track whatever arrives", self._set_auto_start, "A", "auto-start")
+        self.auto.setIcon(theme.icon("motion-sensor"))
         self.rename = action(window, "Rename the target", self._rename, "F2", "pencil-outline")
         self.remove = action(
             window, "Remove the target", lambda: controller.send(Station.remove), "Del", "trash-can-outline"
@@ -54,6 +56,7 @@ class TargetPanel(QWidget):
         self.undo = action(window, "Undo", lambda: controller.send(Station.undo), "Ctrl+Z", "undo")
         self.keys = [
             self.add,
+            self.auto,
             action(window, "Select the next target", lambda: controller.send(Station.select_next, 1), "Down"),
             action(window, "Select the previous target", lambda: controller.send(Station.select_next, -1), "Up"),
             self.rename,
@@ -69,6 +72,7 @@ class TargetPanel(QWidget):
         row = QHBoxLayout()
         row.setSpacing(0)
         row.addWidget(tool_button(self.add, text=True))
+        row.addWidget(tool_button(self.auto))
         row.addStretch()
         for each in (self.rename, self.remove, self.undo):
             row.addWidget(tool_button(each))
@@ -84,6 +88,7 @@ class TargetPanel(QWidget):
         self.targets.itemChanged.connect(self._renamed)
         self.events.itemClicked.connect(self._jump)
         controller.opened.connect(self.restyle)
+        controller.opened.connect(lambda: self._set_auto_start(self.auto.isChecked()))
         timer = QTimer(self, interval=150)
         timer.timeout.connect(self.refresh)
         timer.start()
@@ -95,6 +100,9 @@ class TargetPanel(QWidget):
     def _set_adding(self, adding: bool) -> None:
         self._controller.adding = adding
         self._controller.refresh()
+
+    def _set_auto_start(self, is_on: bool) -> None:
+        self._controller.send(Station.set_auto_start, is_on)
 
     def _rename(self) -> None:
         if (state := self._controller.state) and (item := self._rows.get(state.selected)):
@@ -120,19 +128,19 @@ class TargetPanel(QWidget):
         for each in (self.rename, self.remove):
             each.setEnabled(bool(state and state.target))
         self.targets.blockSignals(True)
-        self._show_targets(state.selected if state else 0)
+        self._show_targets(state.listed if state else [], state.selected if state else 0)
         self.targets.blockSignals(False)
         self._show_events(state.events if state else ())
 
-    def _show_targets(self, selected: int) -> None:
+    def _show_targets(self, listed: list[int], selected: int) -> None:
         targets, step = self._controller.targets, self._controller.step
-        if list(targets) != list(self._rows):
-            self.targets.clear()
-            self._rows, self._names = {number: QTreeWidgetItem(self.targets) for number in targets}, {}
-            for number, item in self._rows.items():
-                item.setData(0, _NUMBER, number)
-                item.setIcon(0, theme.swatch(target_colour(number)))
-                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+        if listed != list(self._rows):  # Rows that stay are left alone: a name may be being typed in one.
+            for number in self._rows.keys() - set(listed):
+                self.targets.takeTopLevelItem(self.targets.indexOfTopLevelItem(self._rows[number]))
+                self._names.pop(number, None)
+            self._rows = {
+                number: self._rows.get(number) or self._new_row(number, at) for at, number in enumerate(listed)
+            }
         colours = {State.TRACKING: theme.MUTED, State.OCCLUDED: theme.WARNING, State.LOST: theme.DANGER}
         for number, item in self._rows.items():
             target, result = targets[number], step.results.get(number) if step else None
@@ -146,6 +154,14 @@ class TargetPanel(QWidget):
             item.setText(1, f"{text} ")
             item.setForeground(1, QColor(theme.current(colour)))
             item.setSelected(number == selected)
+
+    def _new_row(self, number: int, place: int) -> QTreeWidgetItem:
+        item = QTreeWidgetItem()
+        item.setData(0, _NUMBER, number)
+        item.setIcon(0, theme.swatch(target_colour(number)))
+        item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+        self.targets.insertTopLevelItem(place, item)
+        return item
 
     def _show_events(self, events: tuple[Event, ...]) -> None:
         """Newest first. Only the rows that changed are touched, since there may be a thousand."""

@@ -60,6 +60,7 @@ class CameraViews(QWidget):
             row.addWidget(panel, 1)
             view.drawing_started.connect(controller.hold)
             view.drawing_ended.connect(controller.release)
+            view.pointed.connect(controller.point_at)
             view.picked.connect(lambda number: controller.send(Station.select, number))
             view.viewport_changed.connect(self.views[1 - role].update)
         controller.opened.connect(self._reset)

@@ -34,11 +34,15 @@ class Viewport:
 
 
 class ImageView(QWidget):
-    """Left drag draws a box or adjusts the selected one, a click selects, the wheel zooms, other buttons pan."""
+    """Left drag draws a box or adjusts the selected one, a click selects or points, the wheel zooms.
+
+    Other buttons pan.
+    """
 
     drawing_started = Signal()
     drawing_ended = Signal(object, bool)  # A Box, or None for a click; and whether it is meant as a new target.
     picked = Signal(int)  # The number of a target that was clicked.
+    pointed = Signal(float, float)  # A click on the picture but on no box, in its pixels. It comes before the end.
     viewport_changed = Signal()
     painted = Signal()
 
@@ -156,14 +160,17 @@ class ImageView(QWidget):
             return
         to_frame, moved = self.to_widget().inverted()[0], event.position() - self._drag_from
         box, self._drag = to_frame.mapRect(self._dragged_to(event.position())), None
+        as_new = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier) and not self._adjusting
         if max(abs(moved.x()), abs(moved.y())) >= _CLICK_PX:
-            as_new = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier) and not self._adjusting
             self.drawing_ended.emit(Box(box.x(), box.y(), box.width(), box.height()), as_new)
         else:
-            self.drawing_ended.emit(None, False)
-            under = [m for m in self.marks if m.number and QRectF(*m.box).contains(to_frame.map(self._drag_from))]
-            if under:
+            point = to_frame.map(self._drag_from)
+            under = [mark for mark in self.marks if mark.number and QRectF(*mark.box).contains(point)]
+            if under and self.can_adjust and not as_new:
                 self.picked.emit(min(under, key=lambda mark: (mark.selected, mark.box.w * mark.box.h)).number)
+            elif QRectF(0, 0, *self._size).contains(point) and not self._adjusting:
+                self.pointed.emit(point.x(), point.y())
+            self.drawing_ended.emit(None, False)
         self.update()
 
     def cancel_drag(self) -> None:

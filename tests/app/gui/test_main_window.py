@@ -12,8 +12,9 @@ from duotrack.export.log import export_log
 from duotrack.gui.dialogs.export import FrameRange
 from duotrack.model.frames import Role
 from duotrack.storage.user.settings import settings_path
-from tests.support.driving import LEFT, drag, seek, until
-from tests.support.synthetic import fake_rig, is_near, truth, write_clip
+from tests.support.driving import LEFT, drag, point, seek, until
+from tests.support.passers import EVERY, frames_of, passer
+from tests.support.synthetic import fake_rig, is_near, truth, write_clip, write_video
 
 
 def test_drop_a_clip_drag_a_box_and_see_it_follow(qtbot, window, tmp_path):
@@ -133,3 +134,33 @@ def test_a_menus_button_is_not_left_highlighted(window):
     window.files.popup(QPoint())
     window.files.hide()
     assert not button.underMouse()
+
+
+def test_a_click_adds_a_target_and_the_switch_lists_arrivals_while_they_are_there(qtbot, window, tmp_path):
+    visible, _ = frames_of(2 * EVERY)
+    window.opener.open_input([write_video(tmp_path / "v.mp4", visible)])
+    panel, view = window.sidebar.targets, window.cameras.views[0]
+    assert not panel.auto.isChecked()
+    seek(qtbot, window, 60)
+    qtbot.mouseClick(view, LEFT, pos=point(view, *passer(60).centre))
+    until(qtbot, window, lambda step: step.results and is_near(step.results[1].box, passer(60)))
+    panel.undo.setEnabled(True)
+    panel.undo.trigger()
+    panel.auto.trigger()
+    for index, names in ((EVERY + 20, []), (EVERY + 70, ["Target 3"]), (5, [])):
+        seek(qtbot, window, index)
+        panel.refresh()
+        assert [panel.targets.topLevelItem(row).text(0) for row in range(panel.targets.topLevelItemCount())] == names
+
+
+def test_cameras_that_disagree_lead_to_the_wizard(qtbot, window, tmp_path):
+    visible, thermal = frames_of(40)
+    mirrored = [image[:, ::-1].copy() for image in thermal]
+    window.opener.open_input([write_video(tmp_path / "v.mp4", visible), write_video(tmp_path / "t.mkv", mirrored)])
+    seek(qtbot, window, 39)
+    assert window.banner.text == "The cameras disagree: the thermal picture is mirrored."
+    window.banner.accept.trigger()
+    (wizard,) = [child for child in window.children() if type(child).__name__ == "AlignmentWizard"]
+    wizard.reject()
+    seek(qtbot, window, 20)
+    assert not window.banner.text

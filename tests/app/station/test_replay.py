@@ -12,7 +12,7 @@ from duotrack.export.log import export_log
 from duotrack.model.choice import TrackerChoice
 from duotrack.model.frames import Role
 from duotrack.model.spoils import Fault, Spoil
-from duotrack.pipeline import engine, replay
+from duotrack.pipeline import head, replay
 from duotrack.pipeline.saved import read_results
 from duotrack.storage.logs.annotations import read_annotations
 from duotrack.storage.logs.journal import Journal
@@ -80,8 +80,9 @@ def test_a_target_that_is_brought_back_goes_on_as_if_it_had_stayed(station, oper
     assert results_of(station) == results_of(kept)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_results_follow_from_the_annotations_whatever_the_way_to_them(station, operate, files, seed):
+@pytest.mark.parametrize(("seed", "kinds"), [(0, 3), (1, 3), (2, 6), (3, 6)])
+def test_results_follow_from_the_annotations_whatever_the_way_to_them(station, files, seed, kinds):
+    """Taking a target away recomputes no other, so the slight marks that it left on them stay."""
     rng = random.Random(seed)
     for _ in range(14):
         index = station.at(rng.randrange(LAST)).pair.index
@@ -89,11 +90,11 @@ def test_results_follow_from_the_annotations_whatever_the_way_to_them(station, o
             (
                 lambda: station.draw(truth(index / 25), station.state.step.pair, as_new=rng.random() < 0.3),  # noqa: B023
                 lambda: station.use_tracker(rng.choice((FIXED, TrackerChoice()))),
-                lambda: station.compare("Second", TrackerChoice(only=Role.THERMAL)),
                 lambda: station.spoil((Spoil(Role.VISIBLE, Fault.FOG, rng.choice((0.3, 0.6))),)),
+                lambda: station.compare("Second", TrackerChoice(only=Role.THERMAL)),
                 lambda: len(station.state.run.targets) > 1 and station.remove(),
                 lambda: len(station.state.run.targets) > 1 and station.undo(),
-            )
+            )[:kinds]
         )()
     station.at(LAST)
     log = station.state.log_folder / "track.csv"
@@ -109,9 +110,9 @@ def test_results_follow_from_the_annotations_whatever_the_way_to_them(station, o
     assert logged.keys() == afresh.run.targets.keys() == station.state.run.targets.keys()
     for number, target in station.state.run.targets.items():
         indices, rows = target.history.table()
-        for other in (afresh.run.targets[number], logged[number]):
+        for other, pixels in ((afresh.run.targets[number], 0 if kinds == 3 else 5), (logged[number], 0.01)):
             assert other.history.indices() == indices.tolist()
-            assert np.allclose(other.history.table()[1]["box"], rows["box"], atol=0.5)
+            assert np.allclose(other.history.table()[1]["box"], rows["box"], atol=pixels, rtol=0)
 
 
 def test_labels_from_the_log_are_the_windows(station, files, tmp_path):
@@ -160,9 +161,9 @@ def test_a_change_of_tracker_or_calibration_recomputes_and_can_be_taken_back(sta
 
 def test_a_tracker_that_raises_stops_alone_and_keeps_its_history(station, monkeypatch):
     station.compare("Second", FIXED)
-    before, follow = station.at(10).results, engine.Follower.follow
+    before, follow = station.at(10).results, head.Follower.follow
     monkeypatch.setattr(
-        engine.Follower, "follow", lambda self, scene: 1 / 0 if self.choice is FIXED else follow(self, scene)
+        head.Follower, "follow", lambda self, scene: 1 / 0 if self.choice is FIXED else follow(self, scene)
     )
     assert list(station.at(40).results) == [1]
     assert station.state.alarms == ("Second stopped",) and len(station.texts()) == 1
