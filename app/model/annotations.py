@@ -145,7 +145,9 @@ class Annotations:
         match annotation:
             case Drawn(number, frame, box, tracker, is_automatic):
                 plan = plans.get(number, Plan(default_name(number))).using(tracker, frame)
-                drawn = {number: replace(plan, is_automatic=is_automatic, end=None if plan.is_automatic else plan.end)}
+                if plan.is_automatic:  # What it did by itself from here on gives way.
+                    plan = replace(plan, boxes={at: each for at, each in plan.boxes.items() if at < frame}, end=None)
+                drawn = {number: replace(plan, is_automatic=is_automatic)}
                 drawn |= {other: plans[other] for other in self.comparisons_of(number)}
                 return {
                     n: replace(p, boxes={**p.boxes, frame: box}, end=p.end if (p.end or 0) > frame else None)

@@ -86,10 +86,8 @@ class Engine(ABC):
     def new_number(self, index: int) -> int | None:
         """Never one that was used before, so that it means one target throughout a log. None at the limit."""
         targets = self.run.targets
-        if (
-            sum(each.computed_from is not None and not each.has_ended(index) for each in targets.values())
-            >= MAX_TARGETS
-        ):
+        running = [each for each in targets.values() if each.computed_from is not None and not each.has_ended(index)]
+        if len(running) >= MAX_TARGETS:
             return None
         self._last_number = max(self._last_number, *targets, 0) + 1
         return self._last_number
@@ -105,12 +103,10 @@ class Engine(ABC):
         self._scene = pair, scene
         targets = {n: t for n, t in self.run.targets.items() if t.computed_from is not None and not t.has_ended(index)}
         head.followers = {number: each for number, each in head.followers.items() if number in targets}
-        followed, results, failures = self._follow_all(head.followers, scene), dict[int, TrackResult](), {}
+        results, failures = dict[int, TrackResult](), {}
         for number, target in targets.items():
             try:
-                if isinstance(result := followed.get(number), Exception):
-                    raise result
-                if result := self._hand_over(head, number, result, results, scene):
+                if result := self._follow(head, number, results, scene):
                     results[number] = result
             except Exception as error:  # It stops alone.
                 head.followers.pop(number, None)
@@ -125,21 +121,10 @@ class Engine(ABC):
         known = self.run.alignment(pair), self.run.annotations.spoils_at(index), shown
         return Step(pair, *known, fresh, scene.cameras, failures, scene.disagreement, annotations)
 
-    def _follow_all(self, followers: Mapping[int, Follower], scene: Scene) -> dict[int, TrackResult | Exception]:
-        outcomes: dict[int, TrackResult | Exception] = {}
-        for number, follower in followers.items():
-            try:
-                outcomes[number] = follower.follow(scene)
-            except Exception as error:
-                outcomes[number] = error
-        return outcomes
-
-    def _hand_over(
-        self, head: Head, number: int, result: TrackResult | None, others: Mapping[int, TrackResult], scene: Scene
-    ) -> TrackResult | None:
-        """`result`, unless a new tracker begins on this pair."""
+    def _follow(self, head: Head, number: int, others: Mapping[int, TrackResult], scene: Scene) -> TrackResult | None:
         target, index = self.run.targets[number], head.index
         follower, choice, box = head.followers.get(number), target.plan.tracker_at(index), target.starts.get(index)
+        result = follower.follow(scene) if follower else None
         if box is None and (follower is None or follower.choice != choice):
             # A new tracker takes over only a target that is in sight. Until then the old one goes on seeking it.
             lead = result or self._compared_result(target, index, others)

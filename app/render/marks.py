@@ -15,6 +15,7 @@ from tracker_core import Box, State
 
 _TRAIL_S = 3.0
 _TRAIL_STEP_S = 0.12
+_MAX_TRAILS = 16  # More are a tangle, and take the trackers' time.
 _LABEL_GAP = 4
 _LABEL_ROWS = 3  # How far from its box a label may go.
 
@@ -45,7 +46,9 @@ def target_marks(step: Step, targets: Targets, selected: int, *, trails: bool = 
             number=number,
             selected=number == selected,
             label_below=target.is_comparison,  # It shares its target's box.
-            trail=_trail(target, step.pair.time_s) if trails else (),
+            trail=_trail(target, step.pair.time_s)
+            if trails and (number == selected or len(step.results) <= _MAX_TRAILS)
+            else (),
         )
         for number, result in step.results.items()
         if (target := targets.get(number))

@@ -158,3 +158,13 @@ def test_cameras_that_disagree_are_reported_once_until_they_are_aligned(operate,
     assert line.startswith(station.state.disagreement) and station.state.disagreement
     station.calibrate(Calibration(np.eye(3), CameraGeometry(*SIZE), CameraGeometry(*SIZE)).nudged(-30, 0))
     assert not station.until().disagreement
+
+
+def test_an_arrival_that_is_drawn_again_is_the_users(operate, files):
+    station = operate(open_input(files))
+    station.set_auto_start(True)
+    first = station.at(EVERY + 20) and station.state.run.targets[1].history.indices()[0]
+    station.at(first)
+    station.select(1)
+    station.draw_at(first, Box(9, 9, 40, 40))
+    assert is_near(station.at(EVERY + 20).results[1].box, Box(9, 9, 40, 40)) and station.state.listed == [1]
