@@ -4,7 +4,7 @@
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
@@ -118,6 +118,18 @@ class Spoiled:
 
 
 Annotation = Drawn | Named | Removed | Compared | Retuned | Restored | Spoiled
+
+
+def targets_of(annotation: Annotation) -> Iterable[int]:
+    """Those that it names."""
+    match annotation:
+        case Drawn(number) | Named(number) | Compared(compared_with=number):
+            return (number,)
+        case Removed(numbers):
+            return numbers
+        case Restored(plans):
+            return plans.keys()
+    return ()
 
 
 @dataclass(frozen=True)

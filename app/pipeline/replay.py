@@ -58,11 +58,11 @@ class ReplayEngine(Engine):
         near = done[(before := max(first - 1, 0)) : cursor + 1]
         left_off = before + 1 + np.flatnonzero((near[:-1] == _FOLLOWED) & (near[1:] == _NOTHING))
         origins = [*self._admitted_from, *(at for target in self.run.targets.values() for at in _origins(target))]
-        self._wanted = min(
-            *left_off[:1].tolist(), *(at for at in origins if first <= at < cursor and not done[at]), cursor, LAST
-        )
-        is_idle = not self.auto_tracker and cursor not in origins
-        return self._resume(self._wanted, hurry=playing and is_idle and self._wanted == cursor)
+        wanted = min([cursor, *left_off[:1].tolist(), *(at for at in origins if first <= at < cursor and not done[at])])
+        if self._head and self._head.index < wanted == self._wanted:
+            return self._head.index + 1  # It is on its way.
+        self._wanted, is_idle = wanted, not self.auto_tracker and cursor not in origins
+        return self._resume(wanted, hurry=playing and is_idle and wanted == cursor)
 
     def _resume(self, wanted: int, *, hurry: bool) -> int:
         """Put the head at the nearest place from which it can get to `wanted`. Returns its next pair.
@@ -81,7 +81,7 @@ class ReplayEngine(Engine):
                 and (each.index >= began or (each.first <= first and not each.followers))
             ]
             best = max(usable, key=lambda each: each.index, default=None)
-            if head and head is not best and (head.followers or self.auto_tracker):
+            if head and head is not best and head.index >= 0 and self._done[head.index] == _FOLLOWED:
                 self._keep_checkpoint(head)
             if head is None or head is not best:
                 self._head, self._scene = deepcopy(best) or Head(first, first - 1), None

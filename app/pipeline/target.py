@@ -35,7 +35,7 @@ class Target:
 
     def shown_at(self, index: int) -> TrackResult | None:
         """A pair that a live tracker skipped keeps the box before it, which would otherwise flicker."""
-        if self.has_ended(index):
+        if self.has_ended(index) or (self.plan.is_automatic and index < min(self.plan.boxes, default=index)):
             return None
         if result := self.history.at(index):
             return result

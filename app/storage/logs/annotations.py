@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import to_json
 
-from duotrack.model.annotations import Annotation, Annotations
+from duotrack.model.annotations import Annotation, Annotations, Plan, Restored, targets_of
 from duotrack.model.errors import UserError
 from duotrack.model.likeness import Likeness
 from duotrack.model.messages import first_problem
@@ -46,6 +46,7 @@ def read_annotations(log: Path) -> tuple[Footage, Annotations, set[int]]:
     footage, annotations, seen = Footage(), Annotations(), set[int]()
     if not (path := annotations_of(log)).is_file():
         return footage, annotations, seen
+    ended: dict[int, Plan] = {}  # Set aside, so that each of a night's lines need not go over thousands of them.
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for number, text in enumerate(file, 1):
             try:
@@ -56,8 +57,13 @@ def read_annotations(log: Path) -> tuple[Footage, Annotations, set[int]]:
                 problem = ": ".join(filter(None, first_problem(error)))
                 raise UserError(f"{path}, line {number}, is damaged: {problem}.") from None
             if not isinstance(line, Footage):
-                annotations = annotations.after(line)
+                back = {number: ended.pop(number) for number in targets_of(line) if number in ended}
+                annotations = annotations.after(Restored(back)).after(line)
                 seen.update(annotations.plans)
+                over = {number: plan for number, plan in annotations.plans.items() if plan.end is not None}
+                annotations = annotations.after(Restored(dict.fromkeys(over)))
+                ended |= over
             elif (footage := line).version > VERSION:
                 raise UserError(f"{path} was made by a newer duotrack. Update to open it.")
+    annotations = annotations.after(Restored(ended))
     return footage, annotations, seen - annotations.plans.keys()

@@ -197,3 +197,10 @@ def test_at_most_64_targets(station):
     for _ in range(64):
         station.draw(ELSEWHERE, station.state.step.pair, as_new=True)
     assert len(station.until().run.targets) == 64 and "At most 64" in station.errors[0]
+
+
+def test_a_jump_whose_lead_in_passes_a_box_that_is_out_of_reach_arrives(operate, files, monkeypatch):
+    monkeypatch.setattr(replay, "MAX_CATCH_UP", 30)
+    station = operate(open_input(files))
+    station.draw_at(60)
+    assert is_near(station.at(120).results[1].box, truth(120 / 25))
