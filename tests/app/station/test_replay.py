@@ -82,14 +82,18 @@ def test_a_target_that_is_brought_back_goes_on_as_if_it_had_stayed(station, oper
 
 @pytest.mark.parametrize(("seed", "kinds"), [(0, 3), (1, 3), (2, 6), (3, 6)])
 def test_results_follow_from_the_annotations_whatever_the_way_to_them(station, files, seed, kinds):
-    """Taking a target away recomputes no other, so the slight marks that it left on them stay."""
+    """Taking a target away recomputes no other, so with that among the edits, trackers get scenes of their own."""
+    trackers = (FIXED, TrackerChoice()) if kinds == 3 else [TrackerChoice(only=role) for role in Role]
+    station.use_tracker(trackers[0])
+    station.draw_at(0)
+    station.rename(1, "First")
     rng = random.Random(seed)
     for _ in range(14):
         index = station.at(rng.randrange(LAST)).pair.index
         rng.choice(
             (
                 lambda: station.draw(truth(index / 25), station.state.step.pair, as_new=rng.random() < 0.3),  # noqa: B023
-                lambda: station.use_tracker(rng.choice((FIXED, TrackerChoice()))),
+                lambda: station.use_tracker(rng.choice(trackers)),
                 lambda: station.spoil((Spoil(Role.VISIBLE, Fault.FOG, rng.choice((0.3, 0.6))),)),
                 lambda: station.compare("Second", TrackerChoice(only=Role.THERMAL)),
                 lambda: len(station.state.run.targets) > 1 and station.remove(),
@@ -110,7 +114,7 @@ def test_results_follow_from_the_annotations_whatever_the_way_to_them(station, f
     assert logged.keys() == afresh.run.targets.keys() == station.state.run.targets.keys()
     for number, target in station.state.run.targets.items():
         indices, rows = target.history.table()
-        for other, pixels in ((afresh.run.targets[number], 0 if kinds == 3 else 5), (logged[number], 0.01)):
+        for other, pixels in ((afresh.run.targets[number], 0), (logged[number], 0.01)):
             assert other.history.indices() == indices.tolist()
             assert np.allclose(other.history.table()[1]["box"], rows["box"], atol=pixels, rtol=0)
 
