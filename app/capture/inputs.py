@@ -3,31 +3,30 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from app.capture.clip import Clip
-from app.capture.images import list_images
-from app.capture.recorded import open_recording
-from app.capture.replay import holds_deep_grey, open_clip, open_sequence
-from app.capture.rig import LiveRig
-from app.capture.spec import NO_SOURCE, SourceSpec, Specs
-from app.errors import UserError
-from app.storage.datasets import find_sequence
-from app.storage.recording_format import recording_at
-
-Source = Clip | LiveRig
+from duotrack.capture.files.clip import Clip
+from duotrack.capture.files.demo import demo_scene
+from duotrack.capture.files.images import list_images
+from duotrack.capture.files.opening import holds_deep_grey, open_clip, open_sequence
+from duotrack.capture.files.recorded import open_recording
+from duotrack.capture.live.rig import LiveRig
+from duotrack.model.errors import UserError
+from duotrack.model.spec import NO_SOURCE, SourceSpec, Specs
+from duotrack.storage.datasets.layouts import find_sequence
+from duotrack.storage.recordings.format import recording_at
 
 _THERMAL_KINDS = ("magnity", "lepton", "boson", "p2pro")
 
 
-def open_input(arguments: Sequence[str], settings: Specs = (None, None)) -> Source:
+def open_input(arguments: Sequence[str], settings: Specs = (None, None)) -> Clip | LiveRig:
     """Open `VISIBLE THERMAL` (either may be "none"), one source alone, or a recording's or sequence's folder.
 
     `settings` gives each camera's flip, rotation, rate and offset; their addresses are ignored. Use the result as a
     context manager: live cameras run between entering and leaving it.
     """
-    if len(arguments) == 1:
+    if len(arguments) == 1 and SourceSpec().at(arguments[0]).kind == "file":
         folder = Path(arguments[0])
         if recording := recording_at(folder):
-            if any(spec and spec != SourceSpec(address=spec.address) for spec in settings):
+            if any(spec and spec != SourceSpec().at(spec.address) for spec in settings):
                 raise UserError("A recording replays as it was made: its flip, rotation, rate and offset are fixed.")
             return open_recording(recording)
         if folder.is_dir() and (sequence := find_sequence(folder)):
@@ -42,10 +41,13 @@ def open_cameras(arguments: Sequence[str], settings: Specs = (None, None)) -> Li
     specs = _specs_of(arguments, settings)
     if file := next((spec for spec in specs if spec and spec.kind == "file"), None):
         raise UserError(f"{file.name} is not a live camera. `duotrack cameras` lists those attached.")
-    return LiveRig(specs)
+    rig = LiveRig(specs)
+    if all(spec and spec.kind == "demo" for spec in specs):
+        rig.about.calibrations = [(0, demo_scene().calibration)]
+    return rig
 
 
-def open_sources(specs: Specs) -> Source:
+def open_sources(specs: Specs) -> Clip | LiveRig:
     live = {spec.is_live for spec in specs if spec}
     if len(live) > 1:
         raise UserError("A live camera cannot be paired with a file: give two cameras or two files.")
@@ -60,9 +62,7 @@ def _specs_of(arguments: Sequence[str], settings: Specs) -> Specs:
     if len(arguments) != 2:
         raise UserError(f"INPUT is VISIBLE THERMAL, or one folder, but {len(arguments)} inputs were given.")
     visible, thermal = (
-        None
-        if address.lower() == NO_SOURCE
-        else (spec or SourceSpec(address="")).model_copy(update={"address": address})
+        None if address.lower() == NO_SOURCE else (spec or SourceSpec()).at(address)
         for address, spec in zip(arguments, settings, strict=True)
     )
     if not (visible or thermal):
@@ -71,7 +71,7 @@ def _specs_of(arguments: Sequence[str], settings: Specs) -> Specs:
 
 
 def _is_thermal(address: str) -> bool:
-    spec = SourceSpec(address=address)
+    spec = SourceSpec().at(address)
     if spec.kind == "file":
         return address.lower() != NO_SOURCE and holds_deep_grey(spec)
     return spec.kind in _THERMAL_KINDS or address.lower() == "demo:thermal"

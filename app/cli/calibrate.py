@@ -7,19 +7,20 @@ from pathlib import Path
 import click
 import numpy as np
 
-from app.capture.clip import Clip
-from app.capture.frames import Image, Pair, Role
-from app.capture.inputs import Source, open_input
-from app.cli.options import camera_settings, input_options
-from app.errors import UserError
-from app.storage.files import check_file
-from app.storage.points import read_points
 from calibration import Calibration, CalibrationError, PointPair, save_calibration
 from calibration.automatic import match_scene
 from calibration.boards import Board, match_board
 from calibration.fitting import POINTS_NEEDED, Fit, PointState, fit_calibration
 from calibration.model import Model
 from calibration.verdict import ONE_DISTANCE
+from duotrack.capture.files.clip import Clip
+from duotrack.capture.inputs import open_input
+from duotrack.capture.live.rig import LiveRig
+from duotrack.cli.options import camera_settings, files_read, input_options
+from duotrack.model.errors import UserError
+from duotrack.model.frames import Image, Pair, Role
+from duotrack.storage.files import check_file, check_unread
+from duotrack.storage.points import read_points
 
 _FRAMES_TRIED = 5
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -59,11 +60,12 @@ def command(
     """
     if bool(board_text) == bool(points or auto):
         raise click.UsageError("Choose one way to match: --points FILE, --auto or --board KIND:WxH.")
-    check_file(output, overwrite=overwrite)
     board = Board.parse(board_text) if board_text else None
     pairs = read_points(points) if points else ()
     with open_input(inputs, camera_settings(offset, **cameras)) as source:
-        if not all(map(source.has, Role)):
+        check_unread(output, files_read(source, points))
+        check_file(output, overwrite=overwrite)
+        if len(source.cameras) < len(Role):
             raise UserError("Aligning needs both cameras: give VISIBLE THERMAL.")
         if not isinstance(source, Clip):
             source.wait_until_live()
@@ -87,7 +89,7 @@ def command(
     click.echo(f"{fit.verdict.quality.capitalize()} fit. {fit.verdict}\nSaved {output}. {ONE_DISTANCE}")
 
 
-def _moments(source: Source, frames: tuple[int, ...]) -> Iterator[tuple[int | None, Pair]]:
+def _moments(source: Clip | LiveRig, frames: tuple[int, ...]) -> Iterator[tuple[int | None, Pair]]:
     if not isinstance(source, Clip):
         if frames:
             raise UserError("--frame is for recordings; live cameras are matched as they are now.")
@@ -102,7 +104,7 @@ def _moments(source: Source, frames: tuple[int, ...]) -> Iterator[tuple[int | No
 
 
 def _matches(
-    source: Source, frames: tuple[int, ...], match: Matcher, guess: Calibration | None
+    source: Clip | LiveRig, frames: tuple[int, ...], match: Matcher, guess: Calibration | None
 ) -> Iterator[tuple[PointPair, ...]]:
     """The points of each frame that matches. Every frame that was asked for must, and at least one otherwise."""
     failures, tried = [], 0

@@ -1,9 +1,11 @@
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from calibration import Calibration, CalibrationError, CameraGeometry
+from calibration import CalibrationError, CameraGeometry
+from calibration.file import decode, encode
 from calibration.fitting import fit_calibration
 from calibration.geometry import project
 from calibration.model import point_pairs
@@ -114,4 +116,13 @@ def test_nonsense_is_never_good_and_what_can_be_saved_opens_again(seed):
     result = fit(visible, thermal)
     assert result.verdict.quality != "good"
     if result.verdict.usable:
-        assert Calibration.from_json(result.calibration.to_json()) == result.calibration
+        assert decode(encode(result.calibration)) == result.calibration
+
+
+def test_a_verdict_gives_its_limit_in_the_pixels_of_its_error():
+    thermal, visible = CameraGeometry(160, 120), CameraGeometry(640, 480)
+    felt = thermal.grid(5)
+    seen = 4 * felt + 1.5 + np.random.default_rng(0).normal(0, 3.5, felt.shape)
+    verdict = fit_calibration(point_pairs(seen, felt), visible, thermal).verdict
+    error, limit = map(float, re.findall(r"\d+\.\d", verdict.finding))
+    assert verdict.quality == "good" and 2.5 < error < limit == pytest.approx(10, abs=0.5)
