@@ -15,8 +15,11 @@ if TYPE_CHECKING:
 
 Key = TypeVar("Key", bound=Hashable)
 
-_LEAST_AREA, _MOST_AREA = 1 / 2500, 0.4  # Of the frame.
-_LEAST_WAY, _STRAIGHT = 0.35, 0.7  # How far it has come: in its own sizes, and as a share of its whole path.
+_LEAST_AREA, _MOST_AREA = 1 / 900, 0.4  # Of the frame.
+_LEAST_WAY, _STRAIGHT = 0.22, 0.7  # How far it has come: in its own sizes, and as a share of its whole path.
+_STRONG, _FAINT_WAY = 0.35, 0.9  # Foliage barely passes the threshold, so a faint mover must come further.
+_SURE_FIT = 0.65  # Of one that keeps its shape, so that its centre tells its way.
+_EDGE = 0.015  # Of the frame.
 _LEAST_FILL = 0.3
 _COVERED = 0.35  # The share of a mover, or of a target, that makes them the same thing.
 _ABANDONED_S = 0.6  # With no mover under it for this long, a target has gone.
@@ -56,7 +59,7 @@ class Arrivals(Generic[Key]):
             if any(_same(mover.box, box) for box in others):
                 continue
             on_it = [key for key, result in kept.items() if _same(mover.box, result.box)]
-            if not on_it and _has_come_far(mover):
+            if not on_it and _has_come_far(mover, scene):
                 news.arrived.append(mover.box)
             elif len(on_it) == 1 and self._misfits(on_it[0], kept[on_it[0]], mover):
                 news.refitted[on_it[0]] = mover.box
@@ -91,7 +94,27 @@ def _is_solid(mover: "Mover", frame_size: tuple[int, int]) -> bool:
     )
 
 
-def _has_come_far(mover: "Mover") -> bool:
-    """Leaves in the wind go to and fro, and a change of light goes nowhere."""
-    way = math.dist(mover.box.centre, mover.first.centre)
-    return way > _LEAST_WAY * math.sqrt(mover.box.area) and way > _STRAIGHT * mover.path
+def _has_come_far(mover: "Mover", scene: Scene) -> bool:
+    """Leaves in the wind go to and fro, or spread, and a change of light goes nowhere."""
+    now, side = mover.box, math.sqrt(mover.box.area)
+    needed = side * (_LEAST_WAY if mover.strength > _STRONG else _FAINT_WAY)
+    path, last = 0.0, now
+    for looks, earlier in enumerate(reversed(mover.trail), 1):
+        path, last = path + math.dist(earlier.centre, last.centre), earlier
+        way = math.dist(earlier.centre, now.centre)
+        across = _advance((earlier.x, earlier.w), (now.x, now.w), scene.size[0])
+        down = _advance((earlier.y, earlier.h), (now.y, now.h), scene.size[1])
+        advance = way if mover.fit > _SURE_FIT else math.hypot(across, down)
+        if looks > 1 and way > _STRAIGHT * path and advance > needed:
+            return True
+    return False
+
+
+def _advance(first: tuple[float, float], now: tuple[float, float], length: int) -> float:
+    """How far both ends of a (start, size) have gone the same way. An end on the frame's edge cannot."""
+    start, end = now[0] - first[0], sum(now) - sum(first)
+    if first[0] < _EDGE * length:
+        return max(end, 0)
+    if sum(first) > (1 - _EDGE) * length:
+        return max(-start, 0)
+    return min(abs(start), abs(end)) if start * end > 0 else 0.0

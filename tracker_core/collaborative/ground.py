@@ -36,7 +36,7 @@ class Ground:
         self.usual_share += max(_RATE, 1 / self._sightings) * (share - self.usual_share)
 
     def has_faded(self, scene: Scene, contrast: float, share: float) -> bool:
-        """Whether the box has come to look like its surroundings, as the target did not. It works with no background."""
+        """Whether the box has come to look like its surroundings, as the target did not. It needs no background."""
         self._contrast = (
             contrast if self._contrast is None else self._contrast + _CONTRAST_RATE * (contrast - self._contrast)
         )

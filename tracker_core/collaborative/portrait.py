@@ -103,9 +103,9 @@ class Portrait:
             return []
         picture = cv2.resize(cv2.resize(image, (2 * columns, 2 * rows)), (columns, rows)).astype(f32)
         if picture.ndim == 3 and self._planes == 1:
-            picture = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+            picture = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).view(f32)
         picture = np.nan_to_num((picture - f32(self._zero)) * f32(self._gain), posinf=0, neginf=0)
-        sketch = cv2.resize(self._sketch.transpose(1, 2, 0), shape, interpolation=cv2.INTER_AREA)
+        sketch = cv2.resize(self._sketch.transpose(1, 2, 0), shape, interpolation=cv2.INTER_AREA).view(f32)
         errors = _errors(picture.reshape(rows, -1), sketch.reshape(shape[1], -1), self._planes)
         boxes = []
         for _ in range(count):

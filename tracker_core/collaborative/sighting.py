@@ -155,14 +155,24 @@ class Lookout:
         peaks = [float(response[row, column]) for response in responses]
         peak, against = self._mean(peaks), objections[chosen] - _CODES_VETO * min(support, 0)
         at_best = max(self._mean([model.best_peak for model in models]), 2 * _LOWEST_USUAL_PEAK)
-        maps, scores = (responses, likeness, change), (support, peak / usual - against, peak / at_best - against)
-        place = (
-            cells,
-            boxes[chosen],
-            list(zip(boxes, (found[:, 2] / usual).tolist(), strict=True)),
-            float(prior[chosen]),
+        return Sighting(
+            models,
+            views,
+            weights,
+            responses,
+            likeness,
+            change,
+            positions,
+            chosen,
+            peaks,
+            evidence=support,
+            match=peak / usual - against,
+            confidence=peak / at_best - against,
+            cells=cells,
+            box=boxes[chosen],
+            candidates=list(zip(boxes, (found[:, 2] / usual).tolist(), strict=True)),
+            prior=float(prior[chosen]),
         )
-        return Sighting(models, views, weights, *maps, positions, chosen, peaks, *scores, *place)
 
     def _mean(self, values: list[float]) -> float:
         return sum(weight * value for weight, value in zip(self.weights, values, strict=True))

@@ -95,7 +95,8 @@ class CollaborativeTracker(Tracker):
     def _is_found_at_a_glance(self, scene: Scene, glance: Glance, feeds: dict[int, Feed]) -> bool:
         centre = glance.find(feeds, self._eyes.weights, self._path.expected_at(scene.time_s))
         if centre is not None:
-            self._box = Box.around(*(self._box.centre + centre - self._path.centre).tolist(), self._box.w, self._box.h)
+            (dx, dy), (x, y, w, h) = (centre - self._path.centre).tolist(), self._box
+            self._box = Box(x + dx, y + dy, w, h)
         return centre is not None
 
     def _miss(self, scene: Scene) -> None:
@@ -128,18 +129,6 @@ class CollaborativeTracker(Tracker):
         if self._ground.has_faded(scene, sighting.contrast, sighting.share) or identity.is_strange:
             self._confidence = min(self._confidence, _DOUBTED_CONFIDENCE)
         self._state = State.TRACKING if self._confidence >= _CONFIDENT else State.OCCLUDED
-        self.dbg = (
-            sighting.match,
-            sighting.confidence,
-            sighting.evidence,
-            sighting.share,
-            self._ground.usual_share,
-            identity._strangeness / 2,
-            company.is_crossing,
-            False,
-            identity.in_doubt,
-            sighting.contrast,
-        )
 
     def _resize(self, scene: Scene, sighting: Sighting, trust: float) -> Vector:
         """Follow scale and shape on alternate frames. Returns the target's position, which the outline may move."""

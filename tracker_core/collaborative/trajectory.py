@@ -50,7 +50,8 @@ class Trajectory:
 
     def expected_at(self, time_s: float) -> Vector:
         """Before a still camera."""
-        return self.centre + (time_s - self._time_s) / FRAME_INTERVAL_S * self.velocity
+        expected: Vector = self.centre + (time_s - self._time_s) / FRAME_INTERVAL_S * self.velocity
+        return expected
 
     def predict(self, time_s: float, motion: Motion, frame_size: tuple[int, int]) -> None:
         frames = min(max(time_s - self._time_s, 0) / FRAME_INTERVAL_S, _LONGEST_STEP)

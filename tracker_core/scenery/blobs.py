@@ -16,12 +16,18 @@ _STRONG, _STRONG_SHARE = 2 * UNIT, 0.15  # Something real has pixels well past t
 _HEAT_VOUCHES = 3  # A visible change counts for at most this many times the thermal one.
 _STACKED_OVERLAP, _STACKED_GAP = 0.6, 0.25  # Shares of the narrower piece's width, and of the taller one's height.
 _LEAST_SPLIT_PX, _FLANK, _NOTCH = 12, 0.42, 0.65  # The flanks' share of the height, and the notch's of theirs.
+_FEET_SAY, _SHADOW_DEPTH = 0.3, 0.15  # Columns this thin, beside the thickest, are a shadow on the ground.
+_WIDEST = 0.6  # A person, in heights.
 _CLOSING = np.ones((3, 3), np.uint8)
 
 
 class Blob(NamedTuple):
     box: Box
     area: float  # Frame pixels.
+    strength: float  # The share of it that is well past the threshold.
+
+    def joined(self, part: "Blob") -> "Blob":
+        return Blob(self.box.joined(part.box), self.area + part.area, self.strength)
 
 
 def joint_change(foregrounds: Mapping[int, Foreground]) -> Bytes:
@@ -46,11 +52,12 @@ def find_blobs(change: Bytes, frame_size: tuple[int, int]) -> list[Blob]:
         x, y, w, h = cv2.boundingRect(outline)
         if w * h >= _LEAST_PIXELS and min(w, h) > 1:
             pixels = cv2.countNonZero(mask[y : y + h, x : x + w])
-            if pixels >= _LEAST_PIXELS and cv2.countNonZero(strong[y : y + h, x : x + w]) > _STRONG_SHARE * pixels:
+            strength = cv2.countNonZero(strong[y : y + h, x : x + w]) / pixels
+            if pixels >= _LEAST_PIXELS and strength > _STRONG_SHARE:
                 for left, part in _side_by_side(mask[y : y + h, x : x + w]):
                     dx, dy, w, h = cv2.boundingRect(part)
                     box = Box((x + left + dx) * across, (y + dy) * down, w * across, h * down)
-                    pieces.append(Blob(box, cv2.countNonZero(part) * across * down))
+                    pieces.append(Blob(box, cv2.countNonZero(part) * across * down, strength))
     pieces.sort(key=lambda piece: -piece.area)
     blobs: list[Blob] = []
     for piece in pieces[:MAX_BLOBS]:
@@ -58,22 +65,27 @@ def find_blobs(change: Bytes, frame_size: tuple[int, int]) -> list[Blob]:
         if whole is None:
             blobs.append(piece)
         else:
-            blobs[whole] = Blob(blobs[whole].box.joined(piece.box), blobs[whole].area + piece.area)
+            blobs[whole] = blobs[whole].joined(piece)
     return blobs
 
 
 def _side_by_side(mask: cv2.typing.MatLike) -> list[tuple[int, cv2.typing.MatLike]]:
-    """Cuts people who touch apart, at the notch between their heads. Each part comes with its first column."""
+    """Cuts people who touch apart, at the notches between their heads. Each part comes with its first column."""
     height, width = mask.shape
     if height < _LEAST_SPLIT_PX or width < 0.5 * height:
         return [(0, mask)]
-    depth = mask[: 2 * height // 3].sum(axis=0) + 0.3 * mask[2 * height // 3 :].sum(axis=0)
+    depth = mask[: 2 * height // 3].sum(axis=0) + _FEET_SAY * mask[2 * height // 3 :].sum(axis=0)
     flanks = np.minimum(np.maximum.accumulate(depth), np.maximum.accumulate(depth[::-1])[::-1])
     cut = int((flanks - depth).argmax())
-    if flanks[cut] < _FLANK * height or depth[cut] > _NOTCH * flanks[cut] or min(cut, width - cut) < 0.15 * height:
-        return [(0, mask)]
+    if flanks[cut] < _FLANK * height or depth[cut] > _NOTCH * flanks[cut] or min(cut, width - cut) < 0.12 * height:
+        left, right = np.flatnonzero(depth >= _SHADOW_DEPTH * depth.max())[[0, -1]].tolist()
+        return [(left, mask[:, left : right + 1])]
     parts = [*_side_by_side(mask[:, :cut]), *((cut + left, part) for left, part in _side_by_side(mask[:, cut:]))]
-    return parts if all(part.shape[1] < 0.75 * height for _, part in parts) else [(0, mask)]
+    return parts if _are_upright(parts, height) else [(0, mask)]
+
+
+def _are_upright(parts: list[tuple[int, cv2.typing.MatLike]], height: int) -> bool:
+    return sum(part.shape[1] for _, part in parts) < _WIDEST * height * len(parts)
 
 
 def _is_part(piece: Box, whole: Box) -> bool:

@@ -9,7 +9,7 @@ from tracker_core.scenery.blobs import Blob
 _LEAST_FIT = 0.1
 _ESTABLISHED_LOOKS, _STEADY_FIT = 3, 0.42
 _UNSEEN_S, _MERGED_S = 0.5, 2.0  # How long a mover is kept with no blob, and with none of its own.
-_VELOCITY_RATE = 0.35
+_VELOCITY_RATE, _TRAIL = 0.35, 14
 _INSIDE = 0.5  # The share of a mover's box in a blob that makes it part of the blob.
 
 
@@ -23,8 +23,9 @@ class Mover:
     born_s: float
     time_s: float  # Of `box`.
     alone_s: float  # When it last had a blob of its own.
+    strength: float  # Of its blobs lately.
     looks: int = 1
-    path: float = 0.0  # The length of its way so far, in pixels.
+    trail: tuple[Box, ...] = ()  # Its last few boxes, oldest first.
     fit: float = 0.5  # How well its blobs have lately matched what was expected, from 0 to 1.
 
     @property
@@ -74,7 +75,7 @@ class Movers:
         found = dict(enumerate(blobs))
         for index, blob in enumerate(blobs):
             if index not in owners and (whole := _whole_of(blob, found, places, expected)) is not None:
-                found[whole] = Blob(found[whole].box.joined(blob.box), found[whole].area + found.pop(index).area)
+                found[whole] = found[whole].joined(found.pop(index))
         movers = []
         for mover in self.movers:
             place, box = places.get(mover.number, shared.get(mover.number)), expected[mover.number]
@@ -88,7 +89,9 @@ class Movers:
         for index, blob in found.items():
             if index not in owners:
                 self._count += 1
-                movers.append(Mover(self._count, blob.box, blob.area, (0.0, 0.0), blob.box, time_s, time_s, time_s))
+                movers.append(
+                    Mover(self._count, blob.box, blob.area, (0.0, 0.0), blob.box, time_s, time_s, time_s, blob.strength)
+                )
         self.movers = tuple(movers)
 
 
@@ -127,7 +130,8 @@ def _seen(mover: Mover, expected: Box, blob: Blob, time_s: float) -> Mover:
         velocity=(mover.velocity[0] + rate * (x - old_x), mover.velocity[1] + rate * (y - old_y)),
         time_s=time_s,
         alone_s=time_s,
+        strength=mover.strength + _VELOCITY_RATE * (blob.strength - mover.strength),
         looks=mover.looks + 1,
-        path=mover.path + math.dist((x, y), mover.box.centre),
+        trail=(*mover.trail[1 - _TRAIL :], mover.box),
         fit=mover.fit + _VELOCITY_RATE * (fit - mover.fit),
     )
