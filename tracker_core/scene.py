@@ -35,7 +35,7 @@ class Scene:
     foregrounds: Mapping[int, "Foreground"]  # By camera: what differs from the background.
     movers: tuple["Mover", ...]
     disagreement: Disagreement | None
-    is_resting: bool  # The foregrounds and movers are those of the pair before.
+    is_resting: bool  # The foregrounds and movers are those of a pair just before.
     scenery: "Scenery"  # The reader's own, where trackers leave their claims. It moves on with the next pair.
 
     @property

@@ -76,18 +76,24 @@ def gradient_cells(planes: Floats) -> tuple[Floats, Floats]:
     return cells, energy
 
 
-@kernel
 def level_and_spread(plane: Floats) -> tuple[float, float]:
     """The median, and a standard deviation that a hot spot or a dead pixel cannot take over."""
-    values = plane[2::5, 2::5].flatten()
-    level = np.median(values)
-    distances = np.abs(values - f32(level))
-    rank = len(values) * 9 // 10
-    cap = 6 * np.partition(distances, rank)[rank]
-    total = 0.0
-    for distance in distances:
-        total += min(distance, cap) ** 2
-    return float(level), float(np.sqrt(total / len(values)) if cap > 0 else plane.std())
+    level, spread = _capped_spread(np.sort(plane[2::5, 2::5], axis=None))  # Numba is slow to compile a sort.
+    return level, spread or float(plane.std())
+
+
+@kernel
+def _capped_spread(ordered: Floats) -> tuple[float, float]:
+    level, low, high = ordered[len(ordered) // 2], 0, len(ordered) - 1
+    for _ in range(len(ordered) // 10):  # Drop the furthest tenth.
+        if level - ordered[low] > ordered[high] - level:
+            low += 1
+        else:
+            high -= 1
+    cap, total = 6 * max(level - ordered[low], ordered[high] - level), 0.0
+    for value in ordered:
+        total += min(abs(value - level), cap) ** 2
+    return float(level), float(np.sqrt(total / len(ordered)))
 
 
 @kernel

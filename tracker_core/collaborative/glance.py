@@ -3,6 +3,7 @@
 import numpy as np
 
 from tracker_core.arrays import Floats, Vector, f32, kernel, vertex
+from tracker_core.box import Box
 from tracker_core.collaborative.view import Feed
 from tracker_core.sampling import sample
 
@@ -28,8 +29,11 @@ def _add_correlations(patch: Floats, wide: Floats, weight: float, scores: Vector
 
 
 class Glance:
-    def __init__(self, feeds: dict[int, Feed], offsets: dict[int, Vector], centre: Vector, size: Vector) -> None:
-        self._offsets, self._size = offsets, size
+    def __init__(
+        self, feeds: dict[int, Feed], offsets: dict[int, Vector], centre: Vector, size: Vector, box: Box
+    ) -> None:
+        """`box` is the one that was reported with this centre and size."""
+        self._offsets, self._size, self.box = offsets, size, box
         self._patches = {c: sample(feeds[c].image, centre + at, size, _SIDE)[0] for c, at in offsets.items()}
 
     def find(self, feeds: dict[int, Feed], weights: tuple[float, float], expected: Vector) -> Vector | None:

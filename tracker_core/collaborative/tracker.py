@@ -65,9 +65,9 @@ class CollaborativeTracker(Tracker):
         if not feeds and any(scene.cameras[camera] is not CameraStatus.BLANK for camera in scene.present_images()):
             eyes.look(scene, {}, self._path)
             return self._result(scene)  # The same picture as before, so the same answer.
-        glance, self._glance = self._glance, None
-        if glance and scene.is_resting and self._is_found_at_a_glance(scene, glance, feeds):
+        if self._glance and scene.is_resting and self._is_found_at_a_glance(scene, self._glance, feeds):
             return self._result(scene)
+        self._glance = None
         self._path.predict(scene.time_s, scene.camera_motion() if self.settings.camera_motion else STILL, scene.size)
         self._box = self._path.box
         company.look_around(scene, self._box)
@@ -87,15 +87,15 @@ class CollaborativeTracker(Tracker):
             self._miss(scene)
         if not eyes.models or (sighting is not None and self._state is State.TRACKING):
             eyes.meet(scene, feeds, self._path)
-        if sighting and sighting.match > _CALM and self._state is State.TRACKING and not scene.is_resting:
+        if sighting and sighting.match > _CALM and self._state is State.TRACKING and scene.is_fixed:
             offsets = {camera: eyes.models[camera].offset for camera in views}
-            self._glance = Glance(feeds, offsets, self._path.centre, self._path.size)
+            self._glance = Glance(feeds, offsets, self._path.centre, self._path.size, self._box)
         return self._result(scene)
 
     def _is_found_at_a_glance(self, scene: Scene, glance: Glance, feeds: dict[int, Feed]) -> bool:
         centre = glance.find(feeds, self._eyes.weights, self._path.expected_at(scene.time_s))
         if centre is not None:
-            (dx, dy), (x, y, w, h) = (centre - self._path.centre).tolist(), self._box
+            (dx, dy), (x, y, w, h) = (centre - self._path.centre).tolist(), glance.box
             self._box = Box(x + dx, y + dy, w, h)
         return centre is not None
 

@@ -42,7 +42,7 @@ class Trajectory:
     @property
     def reach(self) -> float:
         """The spread, in pixels, of where the target may be."""
-        return (1 + 2 * self._wander) * self.side * (1 + _SPREADING * max(self._unseen - 2, 0))
+        return (1 + 2 * self._wander) * self.side * (1 + _SPREADING * max(self._unseen - 3, 0))
 
     def share_inside(self, frame_size: tuple[int, int]) -> float:
         (x, y, w, h), (width, height) = self.box, frame_size
@@ -67,7 +67,7 @@ class Trajectory:
         distance = math.hypot(*error.tolist()) / self.side
         self._corrections += 1
         self._wander += 0.1 * (min(distance, 0.5) - self._wander)
-        rate = max(_VELOCITY_RATE * min(max(self._step, 1), 2) ** 0.7, 1 / self._corrections) * min(
+        rate = max(_VELOCITY_RATE * min(max(self._step, 1), 3) ** 0.7, 1 / self._corrections) * min(
             1, _LARGEST_SURPRISE / (distance + 1e-6)
         )
         self.velocity += steering * rate * gain / max(self._unseen, 0.25) * error
