@@ -22,3 +22,8 @@ from tests.tracker_core.footage import tracks
 def test_success_on_real_footage(footage, name, clip, floor):
     (track,) = tracks(footage / clip)
     assert track.starting_at(0).success(name) > floor
+
+
+def test_a_nearer_look_alike_does_not_leave_with_the_box(footage):
+    track = next(each for each in tracks(footage / "paired/smoke-clearing") if "." not in each.name).starting_at(0)
+    assert track.success("collaborative") > 75

@@ -18,10 +18,10 @@ _AROUND = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
 _FIRST_STEPS = 10
 _MIRRORED_SHARE = 0.3  # Targets turn round, so the first view is also learned mirrored.
 _HALF_CLEAR, _LEAST_CLARITY = 0.8, 0.15  # The detail, in spreads, at which clarity is one half; the least to learn.
-_USUAL_RATE, _BEST_FADE, _SHARPNESS_RATE, _STANDOUT_RATE = 0.04, 0.997, 0.3, 0.1
+_USUAL_RATE, _BEST_FADE, _SHARPNESS_RATE = 0.04, 0.997, 0.3
 _OBSCURED_SAY = 0.1  # Of a half-hidden target, on what counts as a usual match.
 _SUDDEN_DROP = 0.35  # A peak under this share of the usual one is an accident of this camera's, and teaches nothing.
-_SHARPNESS_POWER = 1.6
+_SHARPNESS_POWER, _CLARITY_POWER = 1.6, 4
 _APART = 0.6  # In target sizes.
 
 
@@ -37,7 +37,7 @@ class CameraModel:
         self._bins: tuple[float, float] | None = None
         view = self.look(feed, centre, size)
         self._bins, self._level = (view.level, view.spread), view.level
-        self.standout = mean_within(view.change, _MIDDLE, CORE * cells)  # Its share of foreground, smoothed.
+        self.first_share = mean_within(view.change, _MIDDLE, CORE * cells)
         self._colours.learn(view.colours, view.change, _MIDDLE, cells, 1.0)
         view, mirrored = self.look(feed, centre, size), self.look(feed, centre, size * (-1, 1))
         self.portrait = Portrait(feed.image, Box.around(*centre, *size), offset, self._sees_colour(feed))
@@ -54,7 +54,8 @@ class CameraModel:
         self.usual_peak = self.best_peak = 0.7 * float(self.position.respond(view.spectrum).max())
         self._sharpness = 6.0  # The response at the target over its spread everywhere, smoothed.
         self._clarity = self._clarity_of(view)
-        self.frames, self.is_fit = 0, True
+        self._learned_worth = 2 * self._clarity**_CLARITY_POWER
+        self._frames, self.is_fit = 0, True
 
     def look(self, feed: Feed, centre: Vector, size: Vector) -> View:
         extent, colour = size * self._view_sizes, self._sees_colour(feed)
@@ -74,19 +75,17 @@ class CameraModel:
         covered = 1.0 if view.has_data is None else mean_within(view.has_data, _MIDDLE, self._cells)
         return detail**2 / (detail**2 + _HALF_CLEAR**2) * covered**2
 
-    def judge(self, view: View, position: Vector, response: Floats, peak: float, *, is_obscured: bool) -> None:
+    def judge(self, view: View, response: Floats, peak: float, *, is_obscured: bool) -> None:
         """Note how this camera did where the cameras together put the target."""
         # The usual peak sinks towards a lasting low one, so a camera to which the target has changed learns again.
         peak = max(peak, 0.0)
         self.is_fit = self._clarity > _LEAST_CLARITY and peak + 0.05 > _SUDDEN_DROP * self.usual_peak
-        self.frames += 1
-        rate = max(_USUAL_RATE, 1 / (self.frames + 1)) * (_OBSCURED_SAY if is_obscured else 1)
+        self._frames += 1
+        rate = max(_USUAL_RATE, 1 / (self._frames + 1)) * (_OBSCURED_SAY if is_obscured else 1)
         self.usual_peak += rate * (peak - self.usual_peak)
-        self.best_peak = max(self.usual_peak, self.best_peak * _BEST_FADE if self.frames > 20 else 0)
+        self.best_peak = max(self.usual_peak, self.best_peak * _BEST_FADE if self._frames > 20 else 0)
         sharpness = peak / (cv2.norm(response) / FINE + 0.01)
-        self._sharpness += max(_SHARPNESS_RATE, 1 / self.frames) * (sharpness - self._sharpness)
-        share = mean_within(view.change, position, CORE * self._cells)
-        self.standout += max(_STANDOUT_RATE, 1 / self.frames) * (share - self.standout)
+        self._sharpness += max(_SHARPNESS_RATE, 1 / self._frames) * (sharpness - self._sharpness)
         if self._bins is not None:
             jumped = abs(view.level - self._level) > view.spread or not 0.4 < view.spread / self._bins[1] < 2.5
             if jumped:  # The camera changed its gain, and the grey bins must follow.
@@ -94,8 +93,12 @@ class CameraModel:
         self._level = view.level
 
     def learn(self, view: View, position: Vector, rate: float, trust: float) -> None:
-        self.position.learn(view.spectrum, position, max(rate, 1 / (self.position.views + 1) if rate else 0) * trust)
-        self._colours.learn(view.colours, view.change, position, self._cells, 2 * rate * trust)
+        # A clear view outweighs those learned in smoke or in the dark.
+        worth = self._clarity**_CLARITY_POWER
+        self._learned_worth = (1 - rate) * self._learned_worth + worth
+        colour_rate, rate = 2 * rate, max(rate, worth / self._learned_worth) if rate else 0.0
+        self.position.learn(view.spectrum, position, rate * trust)
+        self._colours.learn(view.colours, view.change, position, self._cells, colour_rate * trust)
 
     def remember(self, view: View, positions: Vector, chosen: int, others: list[Box]) -> None:
         """File the chosen candidate as the target; and as other things, neighbours and candidates that lie apart."""

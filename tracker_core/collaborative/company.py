@@ -26,7 +26,7 @@ class Company:
         self._lookalikes: list[tuple[Box, int]] = []
         self._avoided: list[Box] = []
         self._rivals: list[Claim] = []
-        self._strangers: set[int] = set()
+        self.strangers: set[int] = set()
         self._twins: dict[Hashable, bool] = {}  # By claim: whether it was put on this very target, to compare.
         self._touched_s, self._usual_contact, self._looks = -math.inf, 0.0, 0
 
@@ -38,7 +38,7 @@ class Company:
                 name: self._twins.get(name, claim.box.overlap(own) > _SAME_PLACE) for name, claim in claims.items()
             }
         self._rivals = [claim for name, claim in claims.items() if claim.confidence and not self._twins[name]]
-        strangers = [mover.box_at(scene.time_s) for mover in scene.movers if mover.number in self._strangers]
+        strangers = [mover.box_at(scene.time_s) for mover in scene.movers if mover.number in self.strangers]
         boxes = strangers + [claim.box for claim in self._rivals]
         self.others = [box for box in boxes if _SMALLEST * area < box.area < _LARGEST * area]
         self._avoided = self.others + [box for box, looks in self._lookalikes if looks >= _LOOKALIKE_LOOKS]
@@ -77,18 +77,18 @@ class Company:
 
     def note_strangers(self, scene: Scene, target: Box) -> None:
         """Whoever is seen apart from the target, while it is in plain sight, is someone else."""
-        self._strangers = {
+        self.strangers = {
             mover.number
             for mover in scene.movers
             if (
                 mover.box.overlap(target) < _MINGLED
-                if mover.number in self._strangers
+                if mover.number in self.strangers
                 else mover.is_steady and not mover.box.common_area(target)
             )
         }
 
     def unknown_movers(self, scene: Scene, target: Box) -> list[Box]:
         """Those that could be the missing target, nearest first."""
-        boxes = [mover.box_at(scene.time_s) for mover in scene.movers if mover.number not in self._strangers]
+        boxes = [mover.box_at(scene.time_s) for mover in scene.movers if mover.number not in self.strangers]
         likely = [box for box in boxes if _SMALLEST * target.area < box.area < _LARGEST * target.area]
         return sorted(likely, key=lambda box: math.dist(box.centre, target.centre))

@@ -20,8 +20,6 @@ from tracker_core.settings import CollaborativeSettings
 
 _DISAGREEING = 0.05  # What is left of a misaligned thermal camera's reliability.
 _LESSON_S = 0.11  # Consecutive frames say much the same, so only some are learned, the more strongly.
-_LEAST_STANDOUT = 0.3  # The camera in which the target is more of a foreground gets more weight.
-_SEASONED_FRAMES = 2  # A new background has no foreground to show.
 _LONGEST_LESSON = 4  # In frames.
 
 
@@ -51,9 +49,9 @@ class Eyes:
         self.look(scene, {c: feed for c, feed in feeds.items() if not scene.cameras[c].is_fault}, path)
 
     @property
-    def standout(self) -> float:
-        """The share of the box that is usually foreground."""
-        return sum(self.weights[camera] * model.standout for camera, model in self.models.items())
+    def first_share(self) -> float:
+        """Of the box that was foreground when the cameras met the target."""
+        return sum(self.weights[camera] * model.first_share for camera, model in self.models.items())
 
     def usable(self, scene: Scene) -> dict[int, Feed]:
         """By camera, what there is to look at."""
@@ -101,9 +99,6 @@ class Eyes:
                 self._reliability[camera] = 0.0
         visible, thermal = self._reliability
         thermal *= _DISAGREEING if scene.disagreement else 1.0
-        if len(self.models) == 2 and all(model.frames >= _SEASONED_FRAMES for model in self.models.values()):
-            visible *= self.models[0].standout + _LEAST_STANDOUT
-            thermal *= self.models[1].standout + _LEAST_STANDOUT
         if self._settings.weights is None and visible + thermal > 0:
             self.weights = (visible / (visible + thermal), thermal / (visible + thermal))
         return views
@@ -119,7 +114,7 @@ class Eyes:
         for model, view, response, peak in zip(
             sighting.models, sighting.views, sighting.responses, sighting.peaks, strict=True
         ):
-            model.judge(view, sighting.position, response, peak, is_obscured=is_obscured)
+            model.judge(view, response, peak, is_obscured=is_obscured)
 
     def learn(self, time_s: float, sighting: Sighting, position: Vector, trust: float, others: list[Box]) -> None:
         for camera, model in self.models.items():

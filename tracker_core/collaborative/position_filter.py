@@ -113,12 +113,6 @@ class PositionFilter:
         self._taps = np.zeros((CHANNELS, len(ys), len(xs)), f32)
         self._residual = np.zeros_like(self._taps)  # Of the normal equations.
         self._spectrum = self._transform.forward(self._taps)
-        self.views = 0
-
-    @property
-    def shareable(self) -> tuple[object, ...]:
-        """What a copy can do without its own of. The cross-spectra are large, and only pace the next lessons."""
-        return self._cross, self._transform, self._label
 
     def respond(self, spectrum: Floats) -> Floats:
         """How well the target fits at each fine cell of a view."""
@@ -130,7 +124,6 @@ class PositionFilter:
         surprise = self._transform.inverse(_surprise(spectrum, self._spectrum, self._label, *position.tolist()))
         self._residual += f32(rate) * (surprise - self._penalty * self._taps - self._residual)
         self._descend(steps)
-        self.views += 1
 
     def _descend(self, steps: int) -> None:
         """Conjugate gradients."""

@@ -8,12 +8,13 @@ import numpy as np
 from tracker_core.arrays import Vector, f32
 from tracker_core.box import Box
 from tracker_core.camera_motion import STILL
+from tracker_core.collaborative.aftermath import Aftermath
 from tracker_core.collaborative.company import Company
 from tracker_core.collaborative.eyes import Eyes
 from tracker_core.collaborative.finder import Finder
 from tracker_core.collaborative.glance import Glance
 from tracker_core.collaborative.ground import Ground
-from tracker_core.collaborative.identity import Identity
+from tracker_core.collaborative.identity import Identity, strangeness
 from tracker_core.collaborative.outline import Outline
 from tracker_core.collaborative.sighting import Lookout, Sighting
 from tracker_core.collaborative.silhouette import fit_to_silhouette
@@ -27,6 +28,7 @@ from tracker_core.settings import CollaborativeSettings
 from tracker_core.tracker import Tracker
 
 _LEARN, _CALM = 0.3, 0.7  # The least match that teaches the filters, and after which a glance will do.
+_SAME_PERSON = 2.0  # The most strangeness of someone who may take the box after a crossing.
 _CONFIDENT = 0.5  # Below this a target that is still followed is reported as occluded.
 _DOUBTED_CONFIDENCE, _MISSED_CONFIDENCE, _FADING = 0.45, 0.2, 0.9
 _FOLLOWING, _RECOVERING, _CLEAR_RETURN = 0.7, 0.3, 0.8  # How fast confidence follows: a flicker is no return.
@@ -53,8 +55,9 @@ class CollaborativeTracker(Tracker):
     def _take(self, scene: Scene, box: Box) -> TrackResult:
         self._path, self._outline, self._identity = Trajectory(box, scene.time_s), Outline(), Identity(scene.time_s)
         self._eyes = Eyes(scene, self._path, self.settings)
-        self._ground = Ground(scene, box, self._eyes.standout)
+        self._ground = Ground(scene, box, self._eyes.first_share)
         self._finder = Finder(self._path, self._company, self._ground, self.settings, scene.time_s)
+        self._aftermath = Aftermath()
         self._glance: Glance | None = None
         self._frames, self._box, self._state, self._confidence = 0, box, State.TRACKING, 1.0
         return self._result(scene)
@@ -81,7 +84,7 @@ class CollaborativeTracker(Tracker):
             sighting = finder.far(scene, lookout)
         if sighting is not None:
             self._accept(scene, lookout, sighting, min(1.0, say / _FULL_SAY))
-            if self.settings.movement and (box := self._ground.walked_out(scene, self._box, sighting.share)):
+            if self.settings.movement and (box := self._belongs_elsewhere(scene, lookout, sighting)):
                 return self._take(scene, box)
         elif say > 0.5 and (eyes.models or not feeds):
             self._miss(scene)
@@ -91,6 +94,12 @@ class CollaborativeTracker(Tracker):
             offsets = {camera: eyes.models[camera].offset for camera in views}
             self._glance = Glance(feeds, offsets, self._path.centre, self._path.size, self._box)
         return self._result(scene)
+
+    def _belongs_elsewhere(self, scene: Scene, lookout: Lookout, sighting: Sighting) -> Box | None:
+        box = self._aftermath.rightful(scene, self._box)
+        if box and strangeness(lookout, box) < _SAME_PERSON and not self._company.must_yield(box, 0.0):
+            return box
+        return self._ground.walked_out(scene, self._box, sighting.share)
 
     def _is_found_at_a_glance(self, scene: Scene, glance: Glance, feeds: dict[int, Feed]) -> bool:
         centre = glance.find(feeds, self._eyes.weights, self._path.expected_at(scene.time_s))
@@ -110,6 +119,8 @@ class CollaborativeTracker(Tracker):
         self._frames += 1
         sure, company, identity = min(sighting.match, 1.0), self._company, self._identity
         is_obscured = company.is_crossing and (not sighting.is_distinct or identity.is_strange)
+        if is_obscured:
+            self._aftermath.note_obscured(scene.time_s, self._box, company.strangers)
         trust, say = gain * sure**_CAUTION, _OBSCURED_SAY if is_obscured else 1.0
         self._path.correct(np.array(sighting.box.centre), gain * (0.85 + 0.15 * sure), say)
         position = self._resize(scene, sighting, trust * say)
