@@ -18,6 +18,8 @@ Key = TypeVar("Key", bound=Hashable)
 _LEAST_AREA, _MOST_AREA = 1 / 900, 0.4  # Of the frame.
 _LEAST_WAY, _STRAIGHT = 0.22, 0.7  # How far it has come: in its own sizes, and as a share of its whole path.
 _STRONG, _FAINT_WAY = 0.35, 0.9  # Foliage barely passes the threshold, so a faint mover must come further.
+_RESTLESS_S = 4.0  # So must one in a place where another lately came and went without leaving it.
+_THINNEST = 7  # Length over width.
 _SURE_FIT = 0.65  # Of one that keeps its shape, so that its centre tells its way.
 _EDGE = 0.015  # Of the frame.
 _LEAST_FILL = 0.3
@@ -44,6 +46,8 @@ class Arrivals(Generic[Key]):
 
     def __init__(self) -> None:
         self._watches: dict[Key, _Watch] = {}
+        self._movers: tuple[Mover, ...] = ()
+        self._flickers: list[Mover] = []
 
     def review(self, scene: Scene, started: Mapping[Key, TrackResult], drawn: Iterable[TrackResult] = ()) -> News[Key]:
         """`started` has the results of the targets that began as arrivals, and `drawn` those of any others."""
@@ -51,6 +55,7 @@ class Arrivals(Generic[Key]):
         news: News[Key] = News(gone=[key for key, result in started.items() if self._has_gone(scene, key, result)])
         if not scene.is_fixed:
             return news
+        self._note_flickers(scene)
         kept = {key: result for key, result in started.items() if key not in news.gone}
         others = [result.box for result in drawn if result.state is not State.LOST]
         for mover in scene.movers:
@@ -59,11 +64,22 @@ class Arrivals(Generic[Key]):
             if any(_same(mover.box, box) for box in others):
                 continue
             on_it = [key for key, result in kept.items() if _same(mover.box, result.box)]
-            if not on_it and _has_come_far(mover, scene):
+            if not on_it and _has_come_far(mover, scene, is_restless=self._is_restless(mover.box)):
                 news.arrived.append(mover.box)
             elif len(on_it) == 1 and self._misfits(on_it[0], kept[on_it[0]], mover):
                 news.refitted[on_it[0]] = mover.box
         return news
+
+    def _note_flickers(self, scene: Scene) -> None:
+        if scene.movers is not self._movers:
+            numbers = {mover.number for mover in scene.movers}
+            ended = [mover for mover in self._movers if mover.number not in numbers and mover.is_established]
+            self._flickers += [mover for mover in ended if mover.box.common_area(mover.first)]
+            self._flickers = [mover for mover in self._flickers if scene.time_s - mover.time_s < _RESTLESS_S]
+            self._movers = scene.movers
+
+    def _is_restless(self, box: Box) -> bool:
+        return any(_same(box, flicker.first.joined(flicker.box)) for flicker in self._flickers)
 
     def _has_gone(self, scene: Scene, key: Key, result: TrackResult) -> bool:
         watch = self._watches[key]
@@ -88,16 +104,16 @@ def _is_solid(mover: "Mover", frame_size: tuple[int, int]) -> bool:
     box = mover.box
     return (
         mover.is_steady
-        and min(box.w, box.h) > MIN_BOX_SIDE
+        and min(box.w, box.h) > max(MIN_BOX_SIDE, max(box.w, box.h) / _THINNEST)
         and _LEAST_AREA < box.area / math.prod(frame_size) < _MOST_AREA
         and mover.area > _LEAST_FILL * box.area
     )
 
 
-def _has_come_far(mover: "Mover", scene: Scene) -> bool:
+def _has_come_far(mover: "Mover", scene: Scene, *, is_restless: bool) -> bool:
     """Leaves in the wind go to and fro, or spread, and a change of light goes nowhere."""
     now, side = mover.box, math.sqrt(mover.box.area)
-    needed = side * (_LEAST_WAY if mover.strength > _STRONG else _FAINT_WAY)
+    needed = side * (_LEAST_WAY if mover.strength > _STRONG and not is_restless else _FAINT_WAY)
     path, last = 0.0, now
     for looks, earlier in enumerate(reversed(mover.trail), 1):
         path, last = path + math.dist(earlier.centre, last.centre), earlier

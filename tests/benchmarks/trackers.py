@@ -20,12 +20,12 @@ from tests.tracker_core.scenes import Stage
 from tracker_core import DEFAULT_TRACKER, TRACKERS, Box, create_tracker, warm_up
 
 
-def timed_updates(tracker, pairs, box):
+def timed_updates(tracker, pairs, box, fps=30):
     """The result for each pair after the first, and the seconds that it took."""
     tracker.start(*pairs[0], box, 0)
     for index, pair in enumerate(pairs[1:], 1):
         began = time.perf_counter()
-        result = tracker.update(*pair, index / 30)
+        result = tracker.update(*pair, index / fps)
         yield result, time.perf_counter() - began
 
 
@@ -75,21 +75,15 @@ def parts(shared, name):
     """Mean success with each switch off, from three starts forwards and three backwards."""
     switches = [key for key, field in TRACKERS[name].settings.model_fields.items() if field.default is True]
     variants = {"nothing": {}, "adaptive weights": {"weights": (1, 1)}} | {key: {key: False} for key in switches}
-    for group in ("paired", "single"):
-        scores = {
-            removed: [] for removed in variants if group == "paired" or removed not in ("adaptive weights", "parallax")
-        }
-        for track in tracks(shared / "footage" / group):
-            runs = [
-                *(track.starting_at(share) for share in STARTS),
-                *(track.reversed().starting_at(share) for share in STARTS),
-            ]
-            for removed, found in scores.items():
-                found += [run.success(name, **variants[removed]) for run in runs]
+    scores = {removed: [] for removed in variants}
+    for track in tracks(shared / "footage/paired"):
+        runs = [whole.starting_at(share) for whole in (track, track.reversed()) for share in STARTS]
         for removed, found in scores.items():
-            change = np.subtract(found, scores["nothing"])
-            error = change.std() / np.sqrt(len(change))
-            print(f"{group}, without {removed}: {np.mean(found):.1f} ({change.mean():+.1f} ± {error:.1f})", flush=True)
+            found += [run.success(name, **variants[removed]) for run in runs]
+    for removed, found in scores.items():
+        change = np.subtract(found, scores["nothing"])
+        error = change.std() / np.sqrt(len(change))
+        print(f"without {removed}: {np.mean(found):.1f} ({change.mean():+.1f} ± {error:.1f})", flush=True)
 
 
 def upsets(shared, name):

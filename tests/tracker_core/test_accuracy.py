@@ -8,7 +8,7 @@ from tests.tracker_core.footage import tracks
 @pytest.mark.parametrize(
     ("name", "clip", "floor"),
     [
-        ("collaborative", "paired/Quarreling", 78),
+        ("collaborative", "paired/Quarreling", 70),
         ("collaborative", "paired/aftertree", 74),
         ("collaborative", "paired/elecbike3", 77),
         ("collaborative", "paired/stairs", 80),

@@ -21,6 +21,7 @@ _HALF_CLEAR, _LEAST_CLARITY = 0.8, 0.15  # The detail, in spreads, at which clar
 _USUAL_RATE, _BEST_FADE, _SHARPNESS_RATE = 0.04, 0.997, 0.3
 _OBSCURED_SAY = 0.1  # Of a half-hidden target, on what counts as a usual match.
 _SUDDEN_DROP = 0.35  # A peak under this share of the usual one is an accident of this camera's, and teaches nothing.
+_NO_PEAK, _OUTDATING = 0.05, 0.15
 _SHARPNESS_POWER, _CLARITY_POWER = 1.6, 4
 _APART = 0.6  # In target sizes.
 
@@ -75,13 +76,15 @@ class CameraModel:
         covered = 1.0 if view.has_data is None else mean_within(view.has_data, _MIDDLE, self._cells)
         return detail**2 / (detail**2 + _HALF_CLEAR**2) * covered**2
 
-    def judge(self, view: View, response: Floats, peak: float, *, is_obscured: bool) -> None:
+    def judge(self, view: View, response: Floats, peak: float, *, is_obscured: bool, is_plain: bool) -> None:
         """Note how this camera did where the cameras together put the target."""
-        # The usual peak sinks towards a lasting low one, so a camera to which the target has changed learns again.
-        peak = max(peak, 0.0)
-        self.is_fit = self._clarity > _LEAST_CLARITY and peak + 0.05 > _SUDDEN_DROP * self.usual_peak
+        peak, is_clear = max(peak, 0.0), self._clarity > _LEAST_CLARITY
+        self.is_fit = is_clear and peak + _NO_PEAK > _SUDDEN_DROP * self.usual_peak
         self._frames += 1
         rate = max(_USUAL_RATE, 1 / (self._frames + 1)) * (_OBSCURED_SAY if is_obscured else 1)
+        if is_plain and is_clear and not self.is_fit:
+            # The other camera has the target in plain sight, so what this one has learned is going out of date.
+            rate, self._learned_worth = max(rate, _OUTDATING), (1 - 2 * _OUTDATING) * self._learned_worth
         self.usual_peak += rate * (peak - self.usual_peak)
         self.best_peak = max(self.usual_peak, self.best_peak * _BEST_FADE if self._frames > 20 else 0)
         sharpness = peak / (cv2.norm(response) / FINE + 0.01)
@@ -95,7 +98,7 @@ class CameraModel:
     def learn(self, view: View, position: Vector, rate: float, trust: float) -> None:
         # A clear view outweighs those learned in smoke or in the dark.
         worth = self._clarity**_CLARITY_POWER
-        self._learned_worth = (1 - rate) * self._learned_worth + worth
+        self._learned_worth = (1 - rate) * self._learned_worth + worth + 1e-9
         colour_rate, rate = 2 * rate, max(rate, worth / self._learned_worth) if rate else 0.0
         self.position.learn(view.spectrum, position, rate * trust)
         self._colours.learn(view.colours, view.change, position, self._cells, colour_rate * trust)

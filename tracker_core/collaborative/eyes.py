@@ -114,7 +114,7 @@ class Eyes:
         for model, view, response, peak in zip(
             sighting.models, sighting.views, sighting.responses, sighting.peaks, strict=True
         ):
-            model.judge(view, response, peak, is_obscured=is_obscured)
+            model.judge(view, response, peak, is_obscured=is_obscured, is_plain=sighting.is_plain)
 
     def learn(self, time_s: float, sighting: Sighting, position: Vector, trust: float, others: list[Box]) -> None:
         for camera, model in self.models.items():

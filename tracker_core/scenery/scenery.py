@@ -14,7 +14,7 @@ from tracker_core.scenery.foreground import Foreground
 from tracker_core.scenery.movers import Movers
 
 _LINK_S = 0.075  # Movers are linked at most this often.
-_REST_S, _RESTS_FROM_S = 0.085, 0.3  # Surveys are skipped for this long, once a background has this age.
+_REST_S, _RESTS_FROM_S = 0.075, 0.3  # Surveys are skipped for this long, once a background has this age.
 
 
 class Claim(NamedTuple):
