@@ -22,25 +22,22 @@ def signatures(view: View, positions: Vector, cells: Vector) -> Floats:
     return unit_rows(view.describe(boxes, _LATTICE, DIRECTIONS)[:, : LIKENESS * _LATTICE**2].copy())
 
 
-@kernel
 def _put(templates: Floats, gram: Floats, slot: int, signature: Floats) -> None:
     templates[slot] = signature
-    gram[slot] = gram[:, slot] = np.dot(templates, signature)
+    gram[slot] = gram[:, slot] = templates @ signature
 
 
 @kernel
-def _remember_target(templates: Floats, gram: Floats, seen: int, signature: Floats) -> None:
-    """The outgoing recent view replaces the most redundant lasting one, if it adds more."""
-    slot, spare, worst = _LASTING + seen % _RECENT, 0, -np.inf
+def _spare_slot(gram: Floats, outgoing: int) -> int:
+    """The most redundant lasting template, if the outgoing recent one adds more; else 0."""
+    spare, worst, alike = 0, -np.inf, gram[outgoing, 0]
     for one in range(1, _LASTING):
-        redundancy = 2.0 if gram[one, one] == 0 else -1.0
+        redundancy, alike = 2.0 if gram[one, one] == 0 else -1.0, max(alike, gram[outgoing, one])
         for other in range(_LASTING):
             redundancy = redundancy if other == one else max(redundancy, float(gram[one, other]))
         if redundancy > worst:
             spare, worst = one, redundancy
-    if seen >= _RECENT and gram[slot, :_LASTING].max() < worst:
-        _put(templates, gram, spare, templates[slot])
-    _put(templates, gram, slot, signature)
+    return spare if alike < worst else 0
 
 
 class Memory:
@@ -53,7 +50,11 @@ class Memory:
         _put(self.templates, self.gram, 0, first)
 
     def remember_target(self, signature: Floats) -> None:
-        _remember_target(self.templates, self.gram, self._targets_seen, signature)
+        slot = _LASTING + self._targets_seen % _RECENT
+        spare = _spare_slot(self.gram, slot)
+        if spare and self._targets_seen >= _RECENT:
+            _put(self.templates, self.gram, spare, self.templates[slot])
+        _put(self.templates, self.gram, slot, signature)
         self._targets_seen += 1
 
     def remember_other(self, signature: Floats) -> None:

@@ -53,7 +53,7 @@ def grid_features(cells: Floats) -> Floats:
             for channel in range(CHANNELS):
                 pooled[row, column * CHANNELS + channel] = smooth[2 * column * CHANNELS + channel]
     out = np.empty((CHANNELS, GRID * GRID), f32)
-    _encode(pooled.reshape(-1, CHANNELS), CHANNELS, out)
+    _encode(pooled.reshape(-1, CHANNELS), len(out), out)
     return out.reshape(CHANNELS, GRID, GRID)
 
 
