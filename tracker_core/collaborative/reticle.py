@@ -30,7 +30,7 @@ class Reticle:
 
     def erased(self, image: Image) -> Image | None:
         """A copy without the lines; or None if they have gone, and so were part of the scene."""
-        if (image.shape, image.dtype) != (self.shape, np.uint8):
+        if image.shape != self.shape or image.dtype != np.uint8:
             return None
         if np.mean(_brightest(image[self.region])[self.lines] > _BRIGHT) < _STILL_THERE:
             return None
